@@ -6,7 +6,6 @@
 #include "graph/training.hpp"
 #include "nodes/protocol/segment_table.hpp"
 #include "nodes/scan/voice_sample.hpp"
-#include "nodes/speakers/records.hpp"
 
 namespace earmark::apps {
 namespace {
@@ -47,8 +46,8 @@ void warn_of_few_trials(Runner& runner, const graph::Job& job) {
   };
   if (count(true) >= ample_targets && count(false) >= ample_non_targets) return;
   runner.warn(fmt::format("With {} and {}, the thresholds will be rough; give at least {} and {}",
-                          speakers::counted(count(true), "target"),
-                          speakers::counted(count(false), "non-target"), ample_targets,
+                          graph::counted(count(true), "target"),
+                          graph::counted(count(false), "non-target"), ample_targets,
                           ample_non_targets));
 }
 

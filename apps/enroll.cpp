@@ -44,11 +44,18 @@ void enroll_list(Runner& runner, speakers::Enroller& enroller) {
   if (arguments.has("gender")) {
     for (speakers::Enrolment& enrolment : all) enrolment.gender = gender_option(arguments);
   }
-  for (std::size_t done = 0; done < all.size();) {
-    const std::size_t count = std::min(excerpts_per_group(), all.size() - done);
-    enroller.add(std::span(all).subspan(done, count));
-    runner.progress("recordings", done += count, all.size());
-  }
+  std::size_t begun = 0;
+  graph::run_in_order(groups_under_way, [&]() -> graph::Work {
+    const auto group =
+        std::span(all).subspan(begun, std::min(excerpts_per_group(), all.size() - begun));
+    if (group.empty()) return {};
+    return [&, group, done = begun += group.size()]() -> graph::Delivery {
+      return [&, group, done, samples = enroller.hear(group)] {
+        enroller.add(group, samples);
+        runner.progress("recordings", done, all.size());
+      };
+    };
+  });
 }
 
 void enroll_paths(Runner& runner, speakers::Enroller& enroller) {
@@ -59,26 +66,26 @@ void enroll_paths(Runner& runner, speakers::Enroller& enroller) {
   if (arguments.has("rttm"))
     marks.emplace(arguments.text("rttm"), arguments.text("rttm-speaker", name));
   walk_excerpts(runner, {arguments.positional.begin() + 1, arguments.positional.end()},
-                [&](std::span<speakers::Excerpt> excerpts) {
+                [&](std::span<const speakers::Excerpt> excerpts) -> graph::Delivery {
                   std::vector<speakers::Enrolment> group;
                   for (const speakers::Excerpt& excerpt : excerpts) {
                     for (auto& part : marks ? marks->in(excerpt) : std::vector{excerpt}) {
                       group.push_back({name, gender, std::move(part)});
                     }
                   }
-                  enroller.add(group);
+                  return [&enroller, group, samples = enroller.hear(group)] {
+                    enroller.add(group, samples);
+                  };
                 });
 }
 
 void report_gain(Runner& runner, const std::string& name, const speakers::Gain& gain) {
   constexpr double ample_speech_s = 10;
-  std::string message =
-      fmt::format("Enrolled {} from {}, with {:.1f} s of speech", name,
-                  speakers::counted(gain.added, "recording"), gain.added_speech_s);
+  std::string message = fmt::format("Enrolled {} from {}, with {:.1f} s of speech", name,
+                                    graph::counted(gain.added, "recording"), gain.added_speech_s);
   if (gain.added == 0) message = fmt::format("Nothing new for {}", name);
   if (gain.repeated > 0) {
-    message +=
-        fmt::format("; {} already enrolled", speakers::counted(gain.repeated, "was", "were"));
+    message += fmt::format("; {} already enrolled", graph::counted(gain.repeated, "was", "were"));
   }
   if (gain.total_speech_s > gain.added_speech_s + 0.05) {
     message += fmt::format("; {:.1f} s of speech in all", gain.total_speech_s);

@@ -2,10 +2,12 @@
 #include <filesystem>
 
 #include "apps/cost_options.hpp"
+#include "graph/bound_node.hpp"
 #include "graph/error.hpp"
 #include "graph/files.hpp"
 #include "nodes/evaluation/plots.hpp"
 #include "nodes/evaluation/tables.hpp"
+#include "nodes/numeric/parallel.hpp"
 #include "nodes/protocol/jobs.hpp"
 
 namespace earmark::apps {
@@ -46,6 +48,24 @@ void print_evaluations(std::span<const evaluation::Evaluation> evaluations, bool
   }
 }
 
+/// Parsed side by side. When both are at fault, the key's error is the one thrown.
+std::pair<protocol::TrialList, protocol::ScoreList> load_key_and_scores(
+    const std::string& key_path, const std::string& scores_path) {
+  std::pair<protocol::TrialList, protocol::ScoreList> lists;
+  std::array<std::string, 2> failures;
+  if (key_path == "-" && scores_path == "-") graph::fail("only one list can be standard input");
+  numeric::for_each_job(2, [&](std::size_t job) {
+    failures.at(job) = graph::failure_of([&] {
+      if (job == 0) lists.first = protocol::parse_key(protocol::load_list(key_path));
+      if (job == 1) lists.second = protocol::parse_scores(protocol::load_list(scores_path));
+    });
+  });
+  for (const std::string& failure : failures) {
+    if (!failure.empty()) graph::fail("{}", failure);
+  }
+  return lists;
+}
+
 ExitStatus run_eval(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.positional;
   const std::vector<std::string> labels = arguments.has("label") ? arguments.all("label") : files;
@@ -55,13 +75,11 @@ ExitStatus run_eval(const Arguments& arguments) {
   }
   const evaluation::Costs costs = costs_from(arguments);
   const evaluation::Resampling resampling = resampling_from(arguments);
-  const protocol::TrialList key = protocol::parse_key(protocol::load_list(arguments.text("key")));
+  auto [key, scores] = load_key_and_scores(arguments.text("key"), files.front());
   std::vector<evaluation::Evaluation> evaluations;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    auto run = [&] {
-      const protocol::ScoreList scores = protocol::parse_scores(protocol::load_list(files[i]));
-      return evaluation::key_scores(scores, key);
-    }();
+    if (i > 0) scores = protocol::parse_scores(protocol::load_list(files[i]));
+    evaluation::KeyedRun run = evaluation::key_scores(std::exchange(scores, {}), key);
     evaluations.push_back(evaluation::evaluate(labels[i], std::move(run), costs, resampling));
     for (const std::string& caveat : evaluation::caveats_of(evaluations.back())) {
       fmt::print(stderr, "{}\n", caveat);

@@ -2,7 +2,6 @@
 #include "apps/trial_options.hpp"
 #include "graph/files.hpp"
 #include "nodes/shards/scores.hpp"
-#include "nodes/speakers/records.hpp"
 
 namespace earmark::apps {
 namespace {
@@ -13,10 +12,12 @@ ExitStatus merge_score_shards(const Arguments& arguments, std::vector<shards::Sh
   graph::OutputFile out(arguments.text("out", "-"));
   const shards::MergedScores merged =
       shards::merge_scores(std::move(files), [&](std::string_view bytes) { out.write(bytes); });
-  out.commit();
   for (const std::string& failure : merged.failures) runner.failure(failure, failure);
-  runner.note(fmt::format("Merged {} from {}", speakers::counted(merged.trial_count, "trial"),
-                          speakers::counted(shard_count, "shard")));
+  const bool all_failed = merged.trial_count > 0 && merged.failed_count == merged.trial_count;
+  if (all_failed && spares_earlier_output(runner)) return ExitStatus::some_inputs_failed;
+  out.commit();
+  runner.note(fmt::format("Merged {} from {}", graph::counted(merged.trial_count, "trial"),
+                          graph::counted(shard_count, "shard")));
   warn_of_unfamiliar_audio(runner, merged.unfamiliar_count, merged.trial_count);
   return tally_failures(runner, fmt::format("{} of {} trials have the decision 'failed'",
                                             merged.failed_count, merged.trial_count));

@@ -4,7 +4,6 @@
 #include "graph/subsystem.hpp"
 #include "nodes/export/exporter.hpp"
 #include "nodes/loading.hpp"
-#include "nodes/speakers/records.hpp"
 
 namespace earmark::apps {
 namespace {
@@ -107,7 +106,7 @@ ExitStatus run_over_audio(Runner& runner) {
   exporter.commit();
   if (exporter.key_count() == 0) return tally_failures(runner, "nothing was written");
   runner.note(fmt::format("Wrote the {} of {} as {}", format.value_name,
-                          speakers::counted(exporter.key_count(), "recording"), format.name));
+                          graph::counted(exporter.key_count(), "recording"), format.name));
   return tally_failures(runner, "the output leaves out what failed");
 }
 

@@ -7,6 +7,7 @@
 #include "apps/allocation.hpp"
 #include "apps/shard_options.hpp"
 #include "apps/speaker_options.hpp"
+#include "apps/trial_options.hpp"
 #include "graph/files.hpp"
 #include "nodes/audio/forms.hpp"
 #include "nodes/scan/report.hpp"
@@ -170,14 +171,16 @@ ExitStatus scan_archive(Runner& runner) {
   } else {
     on_interrupt(end_scan);
     scanner.run(arguments.positional, outputs.findings());
-    outputs.save();
+    const scan::Tally done = outputs.findings().tally();
+    const bool all_failed = done.searched == 0 && done.failed > 0;
+    if (!all_failed || !spares_earlier_output(runner)) outputs.save();
   }
 
   const scan::Tally tally = outputs.findings().tally();
   for (const std::string& sentence : tally.summary()) runner.note(sentence);
   if (arguments.has("adapt")) {
     runner.note(fmt::format("Models took {}; 'earmark speakers history NAME' shows them",
-                            speakers::counted(scanner.updates(), "new update")));
+                            graph::counted(scanner.updates(), "new update")));
   }
   const std::size_t cohort = cohort_size(database);
   if (cohort > 0 && 2 * cohort < std::min(tally.searched, scan::cohort_voices)) {

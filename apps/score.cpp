@@ -8,7 +8,6 @@
 #include "nodes/loading.hpp"
 #include "nodes/shards/preparation.hpp"
 #include "nodes/shards/scores.hpp"
-#include "nodes/speakers/records.hpp"
 
 namespace earmark::apps {
 namespace {
@@ -53,7 +52,7 @@ ExitStatus score_shard(Runner& runner, shards::Shard shard, const graph::System&
     if (work == nullptr) graph::fail("--stage prepare needs --work, a folder that shards share");
     const std::size_t count = shards::prepare_share(system, trials.job.segments, shard, resources);
     runner.note(fmt::format("Shard {} prepared {} of its {}", shard.text(), work->added("segments"),
-                            speakers::counted(count, "segment")));
+                            graph::counted(count, "segment")));
     return ExitStatus::done;
   }
 
@@ -71,9 +70,9 @@ ExitStatus score_shard(Runner& runner, shards::Shard shard, const graph::System&
   out.commit();
   runner.note(fmt::format(
       "Shard {} scored {} of {}{}", shard.text(),
-      speakers::counted(share.trials.size() - share.failed_count, "trial"),
-      speakers::counted(trials.job.models.size(), "model"),
-      work != nullptr ? ", and prepared " + speakers::counted(work->added("segments"), "segment")
+      graph::counted(share.trials.size() - share.failed_count, "trial"),
+      graph::counted(trials.job.models.size(), "model"),
+      work != nullptr ? ", and prepared " + graph::counted(work->added("segments"), "segment")
                       : ""));
   return ExitStatus::done;
 }
@@ -103,12 +102,15 @@ ExitStatus score(Runner& runner) {
 
   const graph::Results results = graph::run(system, trials.job, {feedback}, runner.resources());
   runner.clear_bar();
+  const std::size_t total = trials.job.trials.size();
+  if (total > 0 && results.failed_count() == total && spares_earlier_output(runner)) {
+    return ExitStatus::some_inputs_failed;
+  }
   write_scores(trials, results, format, [&](std::string_view bytes) { out.write(bytes); });
   out.commit();
-  const std::size_t total = trials.job.trials.size();
   runner.note(fmt::format("Scored {} of {}",
-                          speakers::counted(total - results.failed_count(), "trial"),
-                          speakers::counted(trials.job.models.size(), "model")));
+                          graph::counted(total - results.failed_count(), "trial"),
+                          graph::counted(trials.job.models.size(), "model")));
   warn_of_unfamiliar_audio(runner, unfamiliar_count(results), total);
   return tally_failures(runner, fmt::format("{} of {} trials have the decision 'failed'",
                                             results.failed_count(), total));

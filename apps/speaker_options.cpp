@@ -50,36 +50,37 @@ graph::System system_for(speakers::Database& database, const Arguments& argument
 
 std::size_t excerpts_per_group() { return std::max(32, 4 * graph::thread_count()); }
 
-void walk_excerpts(Runner& runner, std::vector<std::string> paths,
-                   const std::function<void(std::span<speakers::Excerpt>)>& take) {
+void walk_excerpts(Runner& runner, std::vector<std::string> paths, const GroupWork& work) {
   const double start_s = time_option(runner.arguments(), "start").value_or(0);
   const std::optional<double> end_s = time_option(runner.arguments(), "end");
   if (end_s && *end_s <= start_s) graph::fail("--end must be later than --start");
 
   const speakers::Locator locate(paths);
   audio::Walker walker(std::move(paths));
-  std::vector<speakers::Excerpt> group;
   std::size_t found = 0;
   std::size_t skipped = 0;
-  while (auto entry = walker.next()) {
-    if (entry->kind == audio::Entry::Kind::skipped) {
-      ++skipped;
-      continue;
+  graph::run_in_order(groups_under_way, [&]() -> graph::Work {
+    std::vector<speakers::Excerpt> group;
+    while (group.size() < excerpts_per_group()) {
+      auto entry = walker.next();
+      if (!entry) break;
+      if (entry->kind == audio::Entry::Kind::skipped) {
+        ++skipped;
+        continue;
+      }
+      audio::Source& source = entry->source;
+      source.fault = entry->cause;
+      source.start_s = start_s;
+      source.end_s = end_s;
+      group.push_back({source, locate(source.path)});
+      runner.progress("files", ++found, 0);
     }
-    audio::Source& source = entry->source;
-    source.fault = entry->cause;
-    source.start_s = start_s;
-    source.end_s = end_s;
-    group.push_back({source, locate(source.path)});
-    runner.progress("files", ++found, 0);
-    if (group.size() < excerpts_per_group()) continue;
-    take(group);
-    group.clear();
-  }
+    if (group.empty()) return {};
+    return [&work, group = std::move(group)] { return work(group); };
+  });
   if (found == 0) graph::fail("there is no audio in what was given");
-  if (!group.empty()) take(group);
   if (skipped > 0)
-    runner.note("Skipped " + speakers::counted(skipped, "file") + " that held no audio");
+    runner.note("Skipped " + graph::counted(skipped, "file") + " that held no audio");
 }
 
 }  // namespace earmark::apps

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "apps/runner.hpp"
+#include "graph/in_order.hpp"
 #include "nodes/speakers/database.hpp"
 #include "nodes/speakers/printer.hpp"
 #include "nodes/speakers/records.hpp"
@@ -19,12 +20,16 @@ std::filesystem::path database_path(const Arguments& arguments);
 /// --system, or else the database's own, with --set applied.
 graph::System system_for(speakers::Database& database, const Arguments& arguments);
 
+/// A group's work, which may run beside other groups', and returns what saves or prints its
+/// results.
+using GroupWork = std::function<graph::Delivery(std::span<const speakers::Excerpt>)>;
+
 /// Hands over the audio in these PATH arguments a few at a time, each cut to --start and --end.
 /// What cannot be opened is there too, and fails when it is read.
-void walk_excerpts(Runner& runner, std::vector<std::string> paths,
-                   const std::function<void(std::span<speakers::Excerpt>)>& take);
+void walk_excerpts(Runner& runner, std::vector<std::string> paths, const GroupWork& work);
 
-/// How many excerpts to hold at once.
 std::size_t excerpts_per_group();
+/// One is read, one is heard and one is saved.
+inline constexpr std::size_t groups_under_way = 3;
 
 }  // namespace earmark::apps

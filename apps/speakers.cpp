@@ -122,7 +122,7 @@ void remove_name(Runner& runner, Database& database, Words words) {
       remove_speaker(database, system_for(database, runner.arguments()), words[0]);
   runner.note("Removed " + words[0] +
               (dropped > 0
-                   ? ", and " + speakers::counted(dropped, "voice") + " like theirs from the cohort"
+                   ? ", and " + graph::counted(dropped, "voice") + " like theirs from the cohort"
                    : ""));
 }
 

@@ -2,7 +2,6 @@
 #include "graph/files.hpp"
 #include "graph/training.hpp"
 #include "nodes/loading.hpp"
-#include "nodes/speakers/records.hpp"
 
 namespace earmark::apps {
 namespace {
@@ -19,7 +18,7 @@ ExitStatus train(Runner& runner) {
   out.write(graph::system_to_bytes(system));
   out.commit();
   runner.note(fmt::format("Trained {} on {}; 'earmark calibrate' sets its thresholds",
-                          arguments.text("out"), speakers::counted(segments.size(), "recording")));
+                          arguments.text("out"), graph::counted(segments.size(), "recording")));
   return tally_failures(runner, "the system was trained on the rest");
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "nodes/protocol/segment_table.hpp"
-#include "nodes/speakers/records.hpp"
 
 namespace earmark::apps {
 namespace {
@@ -84,10 +83,21 @@ void warn_of_unfamiliar_audio(Runner& runner, std::size_t unfamiliar, std::size_
       unfamiliar, total));
 }
 
+bool spares_earlier_output(Runner& runner) {
+  const std::string path = runner.arguments().text("out", "-");
+  std::error_code absent;
+  if (path == "-" || !std::filesystem::is_regular_file(path, absent) ||
+      std::filesystem::is_empty(path, absent)) {
+    return false;
+  }
+  runner.warn(fmt::format("Everything failed, so {} is left as it was", path));
+  return true;
+}
+
 ExitStatus tally_failures(Runner& runner, std::string_view consequence) {
   if (runner.failure_count() == 0) return ExitStatus::done;
-  runner.warn(fmt::format("{} failed; {}", speakers::counted(runner.failure_count(), "input"),
-                          consequence));
+  runner.warn(
+      fmt::format("{} failed; {}", graph::counted(runner.failure_count(), "input"), consequence));
   return ExitStatus::some_inputs_failed;
 }
 

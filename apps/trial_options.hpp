@@ -28,4 +28,7 @@ void warn_of_unfamiliar_audio(Runner& runner, std::size_t unfamiliar, std::size_
 /// Says how many inputs failed, if any did.
 ExitStatus tally_failures(Runner& runner, std::string_view consequence);
 
+/// For when every input has failed: whether --out holds earlier results, which are then kept.
+bool spares_earlier_output(Runner& runner);
+
 }  // namespace earmark::apps

@@ -51,7 +51,7 @@ ExitStatus verify(Runner& runner) {
   std::string header = format.header();
   bool all_match = true;
   bool all_familiar = true;
-  const auto take = [&](std::span<speakers::Excerpt> group) {
+  const auto report = [&](const speakers::Verifier::Heard& group) {
     std::string lines = std::exchange(header, "");
     for (const speakers::Verification& result : verifier.verify(group)) {
       const speakers::Sample& sample = result.sample;
@@ -66,7 +66,10 @@ ExitStatus verify(Runner& runner) {
     runner.clear_bar();
     out.write(lines);
   };
-  walk_excerpts(runner, {arguments.positional.begin() + 1, arguments.positional.end()}, take);
+  walk_excerpts(runner, {arguments.positional.begin() + 1, arguments.positional.end()},
+                [&](std::span<const speakers::Excerpt> group) -> graph::Delivery {
+                  return [&report, heard = verifier.hear(group)] { report(heard); };
+                });
 
   if (!all_familiar) {
     runner.note(

@@ -50,8 +50,14 @@ Value BoundNode::operator()(const Sources& sources, Call call, Observer& observe
     }
   }
   call.ports = arguments.data();
-  const Span span(observer, pipeline_->nodes[position_].name);
-  return function_(call);
+  const Node& node = pipeline_->nodes[position_];
+  const Span span(observer, node.name);
+  if (Value output = function_(call)) return output;
+  if (ports_.empty() || ports_[0].kind != PortSpec::Kind::value ||
+      *node.type->ports[0].type != *node.type->output) {
+    fail("node '{}' gave nothing, and its first input is not of its output's type", node.name);
+  }
+  return sources.at(*pipeline_, *ports_[0].source);
 }
 
 Inputs inputs_of(const System& system, std::size_t position, const Sources& sources) {

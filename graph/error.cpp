@@ -37,6 +37,11 @@ std::string about(std::string_view item, std::string_view message) {
   return message.starts_with(item) ? std::string(message) : fmt::format("{}: {}", item, message);
 }
 
+std::string counted(std::size_t count, std::string_view one, std::string_view many) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return many.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, many);
+}
+
 std::string join(std::span<const std::string> words, std::string_view separator) {
   std::string text;
   for (const std::string& word : words) {

@@ -20,6 +20,9 @@ std::string suggest(std::string_view wrong, std::span<const std::string> known);
 /// "item: message", unless the message already starts with the item.
 std::string about(std::string_view item, std::string_view message);
 
+/// "1 file", "2 files".
+std::string counted(std::size_t count, std::string_view one, std::string_view many = "");
+
 std::string join(std::span<const std::string> words, std::string_view separator = ", ");
 
 }  // namespace earmark::graph

@@ -2,18 +2,16 @@
 
 #include <oneapi/tbb/parallel_pipeline.h>
 
-#include "graph/flow.hpp"
-
 namespace earmark::graph {
 
-void run_in_order(const std::function<Work()>& next) {
+void run_in_order(std::size_t most_under_way, const std::function<Work()>& next) {
   const auto take = [&](tbb::flow_control& control) {
     Work work = next();
     if (!work) control.stop();
     return work;
   };
   tbb::parallel_pipeline(
-      2 * static_cast<std::size_t>(thread_count()),
+      most_under_way,
       tbb::make_filter<void, Work>(tbb::filter_mode::serial_in_order, take) &
           tbb::make_filter<Work, Delivery>(tbb::filter_mode::parallel,
                                            [](const Work& work) { return work(); }) &

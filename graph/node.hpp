@@ -29,11 +29,16 @@
 //   Part<T>         a port that takes the trained part of the node it is connected to
 //   const Segment&, const Model&, Notes&    no port: the item at hand
 //
+// To avoid a copy, it may return Shared<T>. A null one passes on its first input, a `const T&`.
+//
 // A node with `using Trained = T;` is built as `Node{options, std::shared_ptr<const T>}`, and has
 //   static T fit(const Options&, const Examples&);              a segment node, for training
 //   static T refit(const Options&, const T&, const Examples&);  and optionally, on unlabelled input
 //   static T calibrate(const Options&, const Development&);     or a trial node; null until then
 namespace earmark::graph {
+
+template <class T>
+using Shared = std::shared_ptr<const T>;
 
 template <class T>
 class Each {
@@ -106,6 +111,16 @@ struct Parameter<Model> : ContextParameter<&Call::model> {};
 template <>
 struct Parameter<Notes> : ContextParameter<&Call::notes> {};
 
+template <class T>
+struct Returned {
+  static const ValueType* type() { return type_of<T>(); }
+  static Value value(T&& output) { return std::make_shared<T>(std::move(output)); }
+};
+template <class T>
+struct Returned<Shared<T>> : Returned<T> {
+  static Value value(Shared<T>&& output) { return std::move(output); }
+};
+
 template <class Method>
 struct Signature;
 
@@ -115,7 +130,7 @@ struct Signature<Output (Node::*)(Arguments...) const> {
   using Of = Parameter<std::remove_cvref_t<T>>;
 
   static void declare(NodeType& type) {
-    type.output = type_of<Output>();
+    type.output = Returned<Output>::type();
     [[maybe_unused]] const auto add = [&]<class P>(P) {
       if constexpr (P::is_port) type.ports.push_back(P::port());
     };
@@ -129,7 +144,7 @@ struct Signature<Output (Node::*)(Arguments...) const> {
 
   static Value call(const Node& node, const Call& call) {
     return [&]<std::size_t... i>(std::index_sequence<i...>) {
-      return std::make_shared<Output>(node(Of<Arguments>::get(call, ports_before(i))...));
+      return Returned<Output>::value(node(Of<Arguments>::get(call, ports_before(i))...));
     }
     (std::index_sequence_for<Arguments...>{});
   }

@@ -57,22 +57,26 @@ class Passage {
   }
 
  private:
-  /// Decoding is serial, so the next part is read while the other cores prepare this one.
+  /// Some forms are decoded by one core, so the next part is read while this one is prepared.
   void prepare_and_read_on() {
     const std::vector<graph::Segment> ready = std::exchange(segments_, {});
     const Piece blank = blank_;
     std::string cause;
-    const std::size_t jobs_per_core = ready.empty() || finished_ ? 2 : 1;
-    numeric::for_each_block(2, jobs_per_core, [&](std::size_t begin, std::size_t end) {
+    const auto do_job = [&](std::size_t job) {
       // Outside failure_of(): a work folder that cannot be written is not the recording's fault.
-      if (begin == 0) {
+      if (job == 0) {
         for (const graph::Segment& segment : ready) prepare(segment, blank);
+      } else if (entry_.kind == audio::Entry::Kind::failed) {
+        cause = entry_.cause;
+      } else {
+        cause = graph::failure_of([this] { read_part(); });
       }
-      if (end < 2 || finished_) return;
-      cause = entry_.kind == audio::Entry::Kind::failed
-                  ? entry_.cause
-                  : graph::failure_of([this] { read_part(); });
-    });
+    };
+    if (ready.empty() || finished_) {
+      do_job(finished_ ? 0 : 1);
+    } else {
+      numeric::for_each_job(2, do_job);
+    }
     if (cause.empty()) return;
     finished_ = true;
     route_.options.resources.observer->failure(blank_.path, cause);
@@ -156,7 +160,7 @@ void run_pipeline(const graph::System& system, const std::vector<std::string>& p
   std::optional<audio::Walker> walker;
   std::string root;
   std::size_t done = 0;
-  graph::run_in_order([&]() -> graph::Work {
+  graph::run_in_order(2 * numeric::core_count(), [&]() -> graph::Work {
     std::optional<audio::Entry> entry;
     while (!entry || entry->kind == audio::Entry::Kind::skipped) {
       entry = walker ? walker->next() : std::nullopt;

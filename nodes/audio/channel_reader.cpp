@@ -1,176 +1,146 @@
 #include "nodes/audio/channel_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <utility>
 
-#include "nodes/audio/codecs.hpp"
-#include "nodes/audio/process.hpp"
+#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::audio {
 namespace {
 
-/// Far past any real level, and far below where a sum of squares overflows.
-constexpr float max_sample = 1e6F;
-constexpr double max_span_s = 1e9;
+/// A branch starts this early, so that its resampler has settled. Whole seconds keep its phase.
+constexpr std::size_t lead_s = 1;
+constexpr std::size_t overlaps_per_s = 4;
+/// Damage puts every later branch out of step.
+constexpr int most_misses = 4;
 
-class MemoryDecoder : public Decoder {
- public:
-  explicit MemoryDecoder(std::shared_ptr<const Waveform> sound)
-      : sound_(std::move(sound)), rest_(sound_->samples) {
-    format_ = checked_format(sound_->rate_hz, 1);
+enum class Join { fits, silent, differs };
+
+/// Two decoders in step agree to far better than 60 dB, even for a lossy form.
+Join join_of(const Channels& before, std::size_t before_at, const Channels& after,
+             std::size_t after_at, std::size_t overlap) {
+  double power = 0;
+  double error = 0;
+  for (std::size_t channel = 0; channel < before.size(); ++channel) {
+    for (std::size_t i = 0; i < overlap; ++i) {
+      const double sample = before[channel][before_at + i];
+      const double difference = after[channel][after_at + i] - sample;
+      power += sample * sample;
+      error += difference * difference;
+    }
   }
-
-  std::size_t read(std::span<float> out) override {
-    std::copy_n(rest_.begin(), std::min(out.size(), rest_.size()), out.begin());
-    return seek(out.size());
-  }
-
-  std::uint64_t seek(std::uint64_t frame) override {
-    frame = std::min(frame, rest_.size());
-    rest_ = rest_.subspan(frame);
-    return frame;
-  }
-
-  std::uint64_t frames_left() const override { return rest_.size(); }
-
- private:
-  std::shared_ptr<const Waveform> sound_;
-  std::span<const float> rest_;
-};
-
-bool is_usable_sample(float sample) { return std::abs(sample) <= max_sample; }
+  if (power < 1e-12) return Join::silent;
+  return error <= 1e-6 * power ? Join::fits : Join::differs;
+}
 
 }  // namespace
 
-SharedBlob bytes_of(const Source& source) {
-  if (!source.fault.empty()) throw std::runtime_error(source.fault);
-  if (source.bytes) return source.bytes;
-  return source.is_command ? output_of(source.path) : Blob::open(source.path);
-}
-
-ChannelReader::ChannelReader(const Source& source, int rate_hz) : rate_hz_(rate_hz) {
-  const double end_s = source.end_s.value_or(max_span_s);
-  if (!(source.start_s >= 0 && source.start_s <= end_s && source.start_s < max_span_s)) {
-    throw std::runtime_error(fmt::format("{} s to {} s is not a time span", source.start_s, end_s));
-  }
-  std::optional<int> side;
-  if (source.samples) {
-    decoder_ = std::make_unique<MemoryDecoder>(source.samples);
-  } else {
-    blob_ = bytes_of(source);
-    decoder_ = open_decoder(Slice(blob_), source.is_command ? "" : source.path);
-    side = source.channel;
-  }
-  const Format format = decoder_->format();
-  first_channel_ = side.value_or(0);
-  if (first_channel_ < 0 || first_channel_ >= format.channels) {
-    throw std::runtime_error(fmt::format("has no side {}: it has {} channel{}",
-                                         side_name(first_channel_), format.channels,
-                                         format.channels == 1 ? "" : "s"));
-  }
-  channels_.resize(side ? 1 : format.channels);
-  adopt(format);
-  start_ = std::llround(source.start_s * format.rate_hz);
-  if (end_s < max_span_s) end_ = std::llround(end_s * format.rate_hz);
-  if (start_ > 0) position_ = decoder_->seek(start_);
-}
-
-void ChannelReader::adopt(const Format& format) {
-  if (format.rate_hz < rate_hz_) {
-    throw std::runtime_error(fmt::format(
-        "is {:g} kHz audio, and this system needs {:g} kHz or more; use a system made for {:g} kHz",
-        format.rate_hz / 1000.0, rate_hz_ / 1000.0, format.rate_hz / 1000.0));
-  }
-  if (format_.rate_hz != 0) {
-    if (format.channels != format_.channels) {
-      throw std::runtime_error(fmt::format(
-          "changes from {} to {} channels at {:.1f} s; split the file there", format_.channels,
-          format.channels, static_cast<double>(position_) / format_.rate_hz));
-    }
-    flush();
-    const double ratio = static_cast<double>(format.rate_hz) / format_.rate_hz;
-    const auto rescale = [&](std::uint64_t& at) {
-      at = std::llround(static_cast<double>(at) * ratio);
-    };
-    rescale(position_);
-    rescale(start_);
-    if (end_) rescale(*end_);
-  }
-  format_ = format;
-  resamplers_.clear();
-  while (resamplers_.size() < channels_.size()) resamplers_.emplace_back(format.rate_hz, rate_hz_);
-}
+ChannelReader::ChannelReader(const Source& source, int rate_hz)
+    : leg_(leg_s * rate_hz),
+      lead_(lead_s * rate_hz),
+      overlap_(rate_hz / overlaps_per_s),
+      trunk_(std::make_shared<SerialReader>(source, rate_hz)),
+      reader_(trunk_),
+      left_in_leg_(leg_),
+      channels_(trunk_->channels().size()) {}
 
 void ChannelReader::fill(std::size_t count) {
-  std::array<float, 1 << 14> block;
-  // Growing by doubling would copy every sample again, and briefly hold it three times.
-  const std::uint64_t coming =
-      std::min(decoder_->frames_left(), end_ ? *end_ - start_ : UINT64_MAX);
-  const std::size_t room =
-      std::min(count, channels_[0].size() + coming * rate_hz_ / format_.rate_hz);
-  for (std::vector<float>& channel : channels_) channel.reserve(room + 2 * block.size());
-  while (!finished_ && channels_[0].size() <= count) {
-    const std::size_t frames = end_ && position_ >= *end_ ? 0 : decoder_->read(block);
-    if (frames == 0) return finish();
-    if (decoder_->format() != format_) adopt(decoder_->format());
-    take(std::span(block).first(frames * format_.channels));
+  while (channels_[0].size() <= count && (!reader_->finished() || waiting() > 0)) {
+    const std::size_t wanted = count + 1 - channels_[0].size();
+    if (left_in_leg_ == 0) start_leg(wanted);
+    decode(std::min(wanted, left_in_leg_));
+    take(std::min({wanted, left_in_leg_, waiting()}));
   }
 }
 
-void ChannelReader::take(std::span<const float> frames) {
-  const std::size_t width = format_.channels;
-  const std::uint64_t block_start = std::exchange(position_, position_ + frames.size() / width);
-  const std::uint64_t first = std::max(block_start, start_);
-  const std::uint64_t last = std::min(position_, end_.value_or(position_));
-  if (first >= last) return;
-  frames = frames.subspan((first - block_start) * width, (last - first) * width);
-
-  for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
-    std::span<const float> samples = frames;
-    if (width > 1) {
-      one_channel_.resize(last - first);
-      const float* in = &frames[first_channel_ + channel];
-      for (std::size_t i = 0; i < one_channel_.size(); ++i) one_channel_[i] = in[i * width];
-      samples = one_channel_;
+void ChannelReader::decode(std::size_t count) {
+  if (waiting() < count) {
+    for (std::vector<float>& channel : reader_->channels()) {
+      channel.erase(channel.begin(), channel.begin() + static_cast<std::ptrdiff_t>(taken_));
     }
-    int unusable = 0;  // Counted, not searched for, so that the loop is vectorised.
-    for (const float sample : samples) unusable += is_usable_sample(sample) ? 0 : 1;
-    if (unusable > 0) {
-      const auto found = std::find_if_not(samples.begin(), samples.end(), is_usable_sample);
-      throw std::runtime_error(fmt::format(
-          "is damaged: its sample at {:.3f} s is {}",
-          static_cast<double>(first + (found - samples.begin())) / format_.rate_hz,
-          std::isfinite(*found) ? "far past full scale" : "not a finite number (NaN or infinity)"));
+    taken_ = 0;
+    reader_->fill(count - 1);
+  }
+  for (const std::string& remark : reader_->remarks()) add_once(remarks_, remark);
+}
+
+void ChannelReader::take(std::size_t count) {
+  Channels& decoded = reader_->channels();
+  left_in_leg_ -= count;
+  if (channels_[0].empty() && count == decoded[0].size()) return channels_.swap(decoded);
+  for (std::size_t i = 0; i < channels_.size(); ++i) {
+    const float* first = decoded[i].data() + taken_;
+    channels_[i].insert(channels_[i].end(), first, first + count);
+  }
+  taken_ += count;
+}
+
+void ChannelReader::start_leg(std::size_t wanted) {
+  left_in_leg_ = leg_;
+  ++leg_number_;
+  decode(overlap_);
+  if (reader_->finished()) return;
+  // Where branches would give the very same samples, they are only worth their memory in bulk.
+  const bool is_worth_it = !reader_->only_copies() || wanted > 8 * leg_;
+  if (ahead_.empty()) {
+    if (is_worth_it) read_ahead();
+    make_room(std::max<std::size_t>(ahead_.size(), 1) * leg_, wanted);
+    if (ahead_.empty()) return;
+  }
+  std::shared_ptr<SerialReader> leg = std::move(ahead_.front());
+  ahead_.pop_front();
+
+  const Join join =
+      leg ? join_of(reader_->channels(), taken_, leg->channels(), lead_, overlap_) : Join::differs;
+  // Silence cannot show that two are in step, but a decoder that knows what is left must be.
+  if (join == Join::fits || (join == Join::silent && reader_->samples_left() > 0)) {
+    spare_.push_back(std::exchange(reader_->channels(), Channels(channels_.size())));
+    reader_ = std::move(leg);
+    taken_ = lead_;
+    misses_ = 0;
+  } else if (join == Join::differs && ++misses_ == most_misses) {
+    can_branch_ = false;
+    ahead_.clear();
+  }
+}
+
+void ChannelReader::read_ahead() {
+  // The long recordings that are open share the cores, which bounds what they all hold.
+  static const auto cores = std::make_shared<char>();
+  claim_on_cores_ = cores;
+  const std::size_t share = (numeric::core_count() - 1) / (cores.use_count() - 1) + 1;
+  while (can_branch_ && ahead_.size() < (share > 1 ? 2 * share : 1)) {
+    std::shared_ptr<SerialReader> leg =
+        trunk_->branch((leg_number_ + ahead_.size()) * leg_s - lead_s);
+    can_branch_ = leg != nullptr;
+    if (!leg) break;
+    if (!spare_.empty()) {
+      leg->channels() = std::move(spare_.back());
+      spare_.pop_back();
+      for (std::vector<float>& channel : leg->channels()) channel.clear();
     }
-    resamplers_[channel].push(samples, channels_[channel]);
+    ahead_.push_back(std::move(leg));
   }
+  spare_.clear();
+
+  numeric::for_each_block(ahead_.size(), 1, [&](std::size_t i, std::size_t) {
+    try {
+      ahead_[i]->fill(lead_ + leg_ + overlap_);
+      if (ahead_[i]->channels()[0].size() >= lead_ + overlap_) return;
+    } catch (const std::runtime_error&) {
+      // If the fault is the recording's, the leg before this one meets it in its turn.
+    }
+    ahead_[i] = nullptr;
+  });
 }
 
-void ChannelReader::flush() {
-  for (std::size_t i = 0; i < channels_.size(); ++i) resamplers_[i].finish(channels_[i]);
-}
-
-void ChannelReader::finish() {
-  finished_ = true;
-  flush();
-  if (blob_) blob_->check_unchanged();
-  const auto seconds = [&](std::uint64_t frames) {
-    return static_cast<double>(frames) / format_.rate_hz;
-  };
-  if (blob_ && position_ == 0 && end_ != 0U) {
-    throw std::runtime_error("is too short: it has a header and no samples");
-  }
-  if (start_ > 0 && position_ <= start_ && end_ != start_) {
-    throw std::runtime_error(
-        fmt::format("ends before the span that starts at {:g} s", seconds(start_)));
-  }
-  if (end_ && seconds(*end_) > seconds(position_) + 0.5) {
-    decoder_->remark(fmt::format("ends at {:.1f} s, before the span's end at {:g} s",
-                                 seconds(position_), seconds(*end_)));
-  }
+void ChannelReader::make_room(std::size_t soon, std::size_t wanted) {
+  const std::size_t size = channels_[0].size();
+  // Growing by doubling copies every sample again, so it is only for a length that is not known.
+  const std::size_t left = reader_->samples_left();
+  const std::size_t room = std::min(wanted, left > 0 ? waiting() + left + lead_ : size + 2 * soon);
+  const std::size_t ready = size + std::min(soon, room);
+  for (std::vector<float>& channel : channels_) numeric::make_room(channel, ready, size + room);
 }
 
 }  // namespace earmark::audio

@@ -1,51 +1,53 @@
 #pragma once
 
+#include <deque>
 #include <stdexcept>
-#include <vector>
 
-#include "nodes/audio/decoder.hpp"
-#include "nodes/audio/resampler.hpp"
-#include "nodes/audio/source.hpp"
+#include "nodes/audio/serial_reader.hpp"
 
 namespace earmark::audio {
 
-/// Samples for each channel, all of one length.
-using Channels = std::vector<std::vector<float>>;
-
-/// Streams a source's time span at a wanted rate: its named side, or else every channel.
-/// Errors give the cause and leave the name to the caller.
+/// Streams a source like a SerialReader, and uses idle cores for a long one.
+///
+/// The recording is cut into legs of a fixed length, and each is decoded by a branch of its own.
+/// A leg is taken only if it starts as the one before it ends. Otherwise that one reads on, so
+/// damage has the effect that it has on one decoder. No sample depends on the number of threads.
 class ChannelReader {
  public:
+  static constexpr std::size_t leg_s = 120;
+
   ChannelReader(const Source& source, int rate_hz);
 
   /// Decodes until each channel holds more than `count` samples, or the span ends.
   void fill(std::size_t count);
   /// What has been decoded. The caller removes what it has used.
   Channels& channels() { return channels_; }
-  const std::vector<std::string>& remarks() const { return decoder_->remarks(); }
+  const std::vector<std::string>& remarks() const { return remarks_; }
 
  private:
-  void adopt(const Format& format);
-  void take(std::span<const float> frames);
-  void flush();
-  void finish();
+  std::size_t waiting() const { return reader_->channels()[0].size() - taken_; }
+  void decode(std::size_t count);
+  void take(std::size_t count);
+  void start_leg(std::size_t wanted);
+  void read_ahead();
+  void make_room(std::size_t soon, std::size_t wanted);
 
-  int rate_hz_;
-  SharedBlob blob_;  ///< Null for samples in memory.
-  DecoderPointer decoder_;
-  Format format_;
-  int first_channel_ = 0;
-  std::uint64_t position_ = 0;  ///< This and the span are in frames at `format_`'s rate.
-  std::uint64_t start_ = 0;
-  std::optional<std::uint64_t> end_;
-  bool finished_ = false;
-  std::vector<Resampler> resamplers_;
-  std::vector<float> one_channel_;
+  std::size_t leg_;  ///< This and the other lengths are in samples.
+  std::size_t lead_;
+  std::size_t overlap_;
+  std::shared_ptr<SerialReader> trunk_;
+  std::shared_ptr<SerialReader> reader_;  ///< Of the current leg.
+  std::size_t taken_ = 0;                 ///< From the front of its channels.
+  std::size_t left_in_leg_;
+  std::size_t leg_number_ = 0;
+  std::deque<std::shared_ptr<SerialReader>> ahead_;  ///< The next legs; null for one that failed.
+  std::vector<Channels> spare_;                      ///< Used again, since fresh memory is slow.
+  bool can_branch_ = true;
+  int misses_ = 0;  ///< Legs in a row that did not fit.
+  std::shared_ptr<const void> claim_on_cores_;
   Channels channels_;
+  std::vector<std::string> remarks_;
 };
-
-/// The file's bytes, the command's output, or the bytes that the source already has.
-SharedBlob bytes_of(const Source& source);
 
 /// Runs `action`, and puts `path` before the message of what it throws.
 auto naming_errors(const std::string& path, auto&& action) {

@@ -31,6 +31,16 @@ class ChainDecoder : public Decoder {
 
   std::uint64_t seek(std::uint64_t frame) override { return part_->seek(frame); }
 
+  /// Only within the first part.
+  Branches branches() const override {
+    Branches of_part = part_->branches();
+    if (!of_part) return {};
+    return [of_part, next = next_](std::uint64_t frame) {
+      DecoderPointer branch = of_part(frame);
+      return branch ? chain(std::move(branch), next) : nullptr;
+    };
+  }
+
  private:
   DecoderPointer part_;
   std::function<DecoderPointer()> next_;
@@ -38,10 +48,8 @@ class ChainDecoder : public Decoder {
 
 }  // namespace
 
-void Decoder::remark(std::string_view text) {
-  if (std::find(remarks_.begin(), remarks_.end(), text) == remarks_.end()) {
-    remarks_.emplace_back(text);
-  }
+void add_once(std::vector<std::string>& remarks, std::string_view text) {
+  if (std::find(remarks.begin(), remarks.end(), text) == remarks.end()) remarks.emplace_back(text);
 }
 
 DecoderPointer chain(DecoderPointer first, std::function<DecoderPointer()> next) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,6 +25,15 @@ inline constexpr std::string_view cut_short =
 inline constexpr std::string_view partly_damaged =
     "damaged: a part could not be decoded and was left out, so later times may be early";
 
+class Decoder;
+using DecoderPointer = std::unique_ptr<Decoder>;
+
+/// Gives another decoder of a recording, for which a seek to `frame` is cheap. Frames must rise.
+/// Null past the end, or past a break.
+using Branches = std::function<DecoderPointer(std::uint64_t frame)>;
+
+void add_once(std::vector<std::string>& remarks, std::string_view text);
+
 /// A recording's frames, first to last, at its own rate. Full scale is 1.
 class Decoder {
  public:
@@ -38,9 +48,11 @@ class Decoder {
   virtual std::uint64_t seek(std::uint64_t /*frame*/) { return 0; }
   /// Frames that are certain to come, never a header's claim; 0 when that is not known.
   virtual std::uint64_t frames_left() const { return 0; }
+  /// Asked before the first read. Empty for a form that can only be read from its start.
+  virtual Branches branches() const { return {}; }
   /// What the user should know of the frames read so far.
   const std::vector<std::string>& remarks() const { return remarks_; }
-  void remark(std::string_view text);
+  void remark(std::string_view text) { add_once(remarks_, text); }
 
  protected:
   Format format_;
@@ -48,8 +60,6 @@ class Decoder {
  private:
   std::vector<std::string> remarks_;
 };
-
-using DecoderPointer = std::unique_ptr<Decoder>;
 
 /// Plays `first`, then what `next` gives until that is null.
 DecoderPointer chain(DecoderPointer first, std::function<DecoderPointer()> next);

@@ -3,23 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <atomic>
 
 #include "nodes/audio/limits.hpp"
 #include "nodes/audio/sides.hpp"
+#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::audio {
 namespace {
 
-/// What can be given a side: the file itself, or the archive or pipe that holds it.
-std::string outermost_file(const Source& source) {
-  if (!source.bytes || source.is_command) return source.path;
-  std::filesystem::path outer;
-  std::error_code absent;
-  for (const auto& part : std::filesystem::path(source.path)) {
-    if (!is_directory(outer /= part, absent)) break;
-  }
-  return outer;
+bool is_as_wanted(const Source& source, int rate_hz) {
+  if (!source.samples || source.samples->rate_hz != rate_hz) return false;
+  const std::span<const float> samples = source.samples->samples;
+  if (source.start_s != 0 || source.end_s || samples.size() > max_loaded_samples) return false;
+  std::atomic<bool> is_usable = true;
+  numeric::for_each_block(samples.size(), numeric::floats_per_block, [&](auto begin, auto end) {
+    if (!are_usable(samples.subspan(begin, end - begin))) is_usable = false;
+  });
+  return is_usable;
 }
 
 }  // namespace
@@ -44,12 +45,20 @@ Waveform load(const Source& source, int rate_hz, std::vector<std::string>* remar
       if (side != nullptr && mix->has_silent_channel()) {
         *side = static_cast<int>(std::ranges::max_element(mix->powers) - mix->powers.begin());
       }
-      return {rate_hz, mix->apply(channels)};
+      return {rate_hz, mix->apply(std::move(channels))};
     }
+    // What can be given a side: the file itself, or the archive or pipe that holds it.
+    const bool is_held = source.bytes && !source.is_command;
     throw std::runtime_error(
         fmt::format("its {0} channels hold different talkers; say which side, as in {1}:A or {1}:B",
-                    channels.size(), outermost_file(source)));
+                    channels.size(), is_held ? outermost_file(source.path) : source.path));
   });
+}
+
+std::shared_ptr<const Waveform> load_shared(const Source& source, int rate_hz,
+                                            std::vector<std::string>* remarks) {
+  if (is_as_wanted(source, rate_hz)) return source.samples;
+  return std::make_shared<Waveform>(load(source, rate_hz, remarks));
 }
 
 }  // namespace earmark::audio

@@ -14,4 +14,8 @@ namespace earmark::audio {
 Waveform load(const Source& source, int rate_hz, std::vector<std::string>* remarks = nullptr,
               int* side = nullptr);
 
+/// The same, without a copy of samples in memory that need no change.
+std::shared_ptr<const Waveform> load_shared(const Source& source, int rate_hz,
+                                            std::vector<std::string>* remarks);
+
 }  // namespace earmark::audio

@@ -44,8 +44,6 @@ class MpegDecoder : public Decoder {
 
   /// Passes over frames without decoding them, but for a run-up that refills the bit reservoir.
   std::uint64_t seek(std::uint64_t frame) override {
-    const std::uint64_t run_up = 40UL * 1152;
-    const auto position = [&] { return static_cast<std::uint64_t>(mpg123_tell(handle())); };
     while (position() + run_up < frame) {
       if (parse_frame()) continue;
       start(whole_);  // Past a break in the frames, only decoding tells the position.
@@ -54,8 +52,40 @@ class MpegDecoder : public Decoder {
     return position();
   }
 
+  /// One scout passes over all the frames, and tells each branch where its own begin.
+  Branches branches() const override {
+    return [whole = whole_,
+            scout = std::shared_ptr<MpegDecoder>()](std::uint64_t frame) mutable -> DecoderPointer {
+      if (!scout) scout = std::make_shared<MpegDecoder>(whole);
+      if (scout->seek(frame) + run_up < frame) return nullptr;
+      auto branch = std::make_unique<MpegDecoder>(whole);
+      return branch->jump_to(*scout) ? std::move(branch) : nullptr;
+    };
+  }
+
  private:
+  static constexpr std::uint64_t longest_frame = 1152;
+  static constexpr std::uint64_t run_up = 40 * longest_frame;
+
   mpg123_handle* handle() const { return handle_.get(); }
+  std::uint64_t position() const { return mpg123_tell(handle()); }
+
+  /// libmpg123 seeks by an index, here of two frames, and so still trims the encoder's padding.
+  /// It starts to read a few frames before the place that it is asked for.
+  bool jump_to(const MpegDecoder& scout) {
+    std::array offsets{mpg123_framepos(handle()), mpg123_framepos(scout.handle())};
+    const off_t step = mpg123_tellframe(scout.handle());
+    const auto place = static_cast<off_t>(scout.position() + 8 * longest_frame);
+    off_t next_byte = 0;
+    if (mpg123_set_index(handle(), offsets.data(), step, offsets.size()) != MPG123_OK ||
+        mpg123_feedseek(handle(), place, SEEK_SET, &next_byte) < 0) {
+      return false;
+    }
+    unfed_ = stream_of(whole_.part(next_byte));
+    is_parsed_ = false;
+    frame_end_ = 0;
+    return true;
+  }
 
   static void check(int code) {
     if (code == MPG123_OK) return;

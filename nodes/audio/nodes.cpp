@@ -17,10 +17,10 @@ struct Decode {
   }
   Options options;
 
-  Waveform operator()(const graph::Segment& segment, graph::Notes& notes) const {
+  graph::Shared<Waveform> operator()(const graph::Segment& segment, graph::Notes& notes) const {
     const auto* source = std::any_cast<Source>(&segment.source);
     if (source == nullptr) graph::fail("{}: the segment names no audio", segment.name);
-    return load(*source, options.rate_hz, &notes.messages);
+    return load_shared(*source, options.rate_hz, &notes.messages);
   }
 };
 

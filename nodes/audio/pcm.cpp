@@ -54,6 +54,12 @@ class PcmDecoder : public Decoder {
   std::uint64_t seek(std::uint64_t frame) override { return position_ = std::min(frame, frames_); }
   std::uint64_t frames_left() const override { return frames_ - position_; }
 
+  Branches branches() const override {
+    return [fresh = *this](std::uint64_t frame) -> DecoderPointer {
+      return frame < fresh.frames_ ? std::make_unique<PcmDecoder>(fresh) : nullptr;
+    };
+  }
+
  private:
   std::size_t read_at(std::uint64_t frame, std::span<float> out) const {
     std::array<char, 1 << 15> bytes;

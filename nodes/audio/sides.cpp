@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "nodes/numeric/parallel.hpp"
+
 namespace earmark::audio {
 namespace {
 
@@ -15,19 +17,20 @@ using Levels = std::vector<double>;
 /// The power of each tenth of a second, without any constant offset.
 Levels levels_of(std::span<const float> samples, int rate_hz) {
   const std::size_t step = std::max(rate_hz / level_steps_per_s, 1);
-  Levels levels;
-  for (std::size_t at = 0; at < samples.size(); at += step) {
-    double sum = 0;
-    double squares = 0;
-    const auto stretch = samples.subspan(at, std::min(step, samples.size() - at));
-    if (at > 0 && stretch.size() < step) break;
-    for (const double sample : stretch) {
-      sum += sample;
-      squares += sample * sample;
+  Levels levels(std::max<std::size_t>(samples.size() / step, samples.empty() ? 0 : 1));
+  numeric::for_each_block(levels.size(), 1000, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto stretch = samples.subspan(i * step, std::min(step, samples.size()));
+      double sum = 0;
+      double squares = 0;
+      for (const double sample : stretch) {
+        sum += sample;
+        squares += sample * sample;
+      }
+      const auto count = static_cast<double>(stretch.size());
+      levels[i] = std::max(squares - sum * sum / count, 0.0) / count;
     }
-    const auto count = static_cast<double>(stretch.size());
-    levels.push_back(std::max(squares - sum * sum / count, 0.0) / count);
-  }
+  });
   return levels;
 }
 
@@ -120,13 +123,18 @@ std::vector<Levels> levels_of(const Channels& channels, int rate_hz) {
 
 bool Mix::has_silent_channel() const { return std::count(powers.begin(), powers.end(), 0.0) > 0; }
 
-std::vector<float> Mix::apply(const Channels& channels) const {
-  std::vector<float> mixed(channels[0].size());
-  for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-    const float weight = weights[channel];
-    for (std::size_t i = 0; i < mixed.size(); ++i) mixed[i] += weight * channels[channel][i];
-  }
-  return mixed;
+std::vector<float> Mix::apply(Channels channels) const {
+  std::vector<float>& mixed = channels[0];
+  numeric::for_each_block(mixed.size(), numeric::floats_per_block, [&](auto begin, auto end) {
+    for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+      const float weight = weights[channel];
+      const float* samples = channels[channel].data();
+      for (std::size_t i = begin; i < end; ++i) {
+        mixed[i] = (channel == 0 ? 0 : mixed[i]) + weight * samples[i];
+      }
+    }
+  });
+  return std::move(mixed);
 }
 
 bool Mix::holds_for(const Channels& channels, int rate_hz) const {

@@ -13,7 +13,7 @@ struct Mix {
   std::vector<double> powers;  ///< Each channel's mean power; 0 for a silent one.
 
   bool has_silent_channel() const;
-  std::vector<float> apply(const Channels& channels) const;
+  std::vector<float> apply(Channels channels) const;
   /// Whether a later stretch of the recording still carries one source.
   bool holds_for(const Channels& channels, int rate_hz) const;
 };

@@ -19,7 +19,7 @@ Cursor& cursor_at(void* pointer) { return *static_cast<Cursor*>(pointer); }
 
 class SndfileDecoder : public Decoder {
  public:
-  SndfileDecoder(const Slice& file, const SF_INFO& headerless) : cursor_(file) {
+  SndfileDecoder(const Slice& file, const SF_INFO& headerless) : bytes_(file), cursor_(file) {
     // The cause of a failed open is global, so a failure is repeated with no other thread opening.
     static std::shared_mutex opening;
     if (const std::shared_lock shared(opening); try_open(headerless)) return;
@@ -37,12 +37,13 @@ class SndfileDecoder : public Decoder {
     cursor_.rethrow();
     position_ += frames;
     had_error_ |= sf_error(file_.get()) != SF_ERR_NO_ERROR;
+    if (had_error_ && !is_flac()) remark(partly_damaged);
     if (frames == 0) remark_on_end();
     return frames;
   }
 
   std::uint64_t seek(std::uint64_t frame) override {
-    if (info_.seekable == 0 || info_.frames == SF_COUNT_MAX) return 0;
+    if (!can_seek()) return 0;
     // A lossy decoder needs a run-up.
     const sf_count_t target =
         std::min(static_cast<sf_count_t>(frame), info_.frames) - format_.rate_hz;
@@ -53,11 +54,22 @@ class SndfileDecoder : public Decoder {
     return 0;
   }
 
+  Branches branches() const override {
+    if (!can_seek() || (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RAW) return {};
+    return [bytes = bytes_, frames = info_.frames](std::uint64_t frame) -> DecoderPointer {
+      if (static_cast<sf_count_t>(frame) >= frames) return nullptr;
+      return std::make_unique<SndfileDecoder>(bytes, SF_INFO{});
+    };
+  }
+
  private:
+  bool can_seek() const { return info_.seekable != 0 && info_.frames != SF_COUNT_MAX; }
+  bool is_flac() const { return (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC; }
+
   void remark_on_end() {
     const bool is_short = info_.frames == SF_COUNT_MAX ? had_error_ : position_ < info_.frames;
-    if ((info_.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_FLAC) {
-      if (is_short || had_error_) remark(partly_damaged);
+    if (!is_flac()) {
+      if (is_short) remark(partly_damaged);
     } else if (cursor_.size() - cursor_.position() > (is_short ? 0 : 4096)) {
       // FLAC decoding stops at the first fault, and at the end of the first of joined files.
       remark(fmt::format("damaged: what follows {:.1f} s could not be decoded",
@@ -105,6 +117,7 @@ class SndfileDecoder : public Decoder {
     return false;
   }
 
+  Slice bytes_;
   Cursor cursor_;
   SF_INFO info_{};
   std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file_{nullptr, sf_close};

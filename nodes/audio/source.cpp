@@ -2,7 +2,18 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
+
 namespace earmark::audio {
+
+std::string outermost_file(const std::string& path) {
+  std::filesystem::path outer;
+  std::error_code absent;
+  for (const auto& part : std::filesystem::path(path)) {
+    if (!is_directory(outer /= part, absent)) break;
+  }
+  return outer;
+}
 
 Source source_of(const std::string& argument) {
   const std::size_t size = argument.size();

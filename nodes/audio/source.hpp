@@ -25,6 +25,9 @@ struct Source {
 /// "A" for channel 0.
 inline std::string side_name(int channel) { return {static_cast<char>('A' + channel)}; }
 
+/// The start of `path` up to its first part that is not a folder: `a.tar` of `a.tar/b.wav`.
+std::string outermost_file(const std::string& path);
+
 /// A command-line argument: a path, or `path:A` unless a file has that very name.
 Source source_of(const std::string& argument);
 

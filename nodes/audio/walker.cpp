@@ -65,15 +65,21 @@ class Walker::Walk {
       : arguments_(std::move(arguments)), admit_(std::move(admit)) {}
 
   std::optional<Entry> next(const Wanted& wanted) {
-    while (!levels_.empty() || next_argument_ < arguments_.size()) {
+    const Wanted asked_for = [&](const Entry& entry) {
+      return is_asked_for(entry) && (!wanted || wanted(entry));
+    };
+    while (!levels_.empty() || sought_ || next_argument_ < arguments_.size()) {
       Entry entry{.source = {.channel = side_}};
       try {
-        if (step(entry, wanted)) return entry;
+        if (!step(entry, asked_for)) continue;
       } catch (const std::runtime_error& error) {
         entry.kind = Entry::Kind::failed;
         entry.cause = error.what();
-        return entry;
       }
+      if (!is_asked_for(entry)) continue;
+      if (sought_) sought_->is_found = true;
+      if (sought_ && entry.source.path == sought_->path) levels_.clear();
+      return entry;
     }
     return {};
   }
@@ -91,12 +97,37 @@ class Walker::Walk {
     std::unordered_map<std::size_t, int> name_counts;  ///< By the hash of a member's name.
   };
 
+  /// A member or folder inside an archive, when an argument names one.
+  struct Sought {
+    std::string path;
+    bool is_found = false;
+  };
+
+  bool is_asked_for(const Entry& entry) const {
+    if (!sought_) return true;
+    const std::string path = entry.source.path + '/';
+    const std::string sought = sought_->path + '/';
+    return path.starts_with(sought) ||
+           (entry.kind == Entry::Kind::failed && sought.starts_with(path));
+  }
+
   bool step(Entry& entry, const Wanted& wanted) {
+    if (levels_.empty() && sought_) {
+      const Sought sought = *std::exchange(sought_, std::nullopt);
+      if (sought.is_found) return false;
+      entry.source.path = sought.path;
+      throw std::runtime_error(outermost_file(sought.path) + " holds nothing of this name");
+    }
     if (levels_.empty()) {
       entry.source = source_of(arguments_[next_argument_++]);
       side_ = entry.source.channel;
       folders_seen_.clear();
       if (entry.source.path == "-") return visit_pipe(entry, stream_of(STDIN_FILENO), wanted);
+      std::string& path = entry.source.path;
+      if (access(path.c_str(), F_OK) != 0 && errno == ENOTDIR) {
+        sought_ = {path.substr(0, path.find_last_not_of('/') + 1)};
+        path = outermost_file(path);
+      }
       return visit_path(entry, true, wanted);
     }
     Level& level = levels_.back();
@@ -239,6 +270,7 @@ class Walker::Walk {
   Admit admit_;
   std::size_t next_argument_ = 0;
   std::optional<int> side_;
+  std::optional<Sought> sought_;
   std::vector<Level> levels_;
   std::set<FolderId> folders_seen_;
 };

@@ -27,9 +27,10 @@ struct Entry {
   std::string cause;           ///< Why it was skipped or failed, without the path.
 };
 
-/// Goes through PATH arguments: files, folders, archives and `-`, each perhaps with a side as in
-/// `calls:A`. Arguments come in the order given, a folder's names in byte order with each
-/// subfolder in its place, and an archive's members in their stored order. Nothing ends the walk.
+/// Goes through PATH arguments: files, folders, archives, their members and `-`, each perhaps with
+/// a side as in `calls:A`. Arguments come in the order given, a folder's names in byte order with
+/// each subfolder in its place, and an archive's members in their stored order. Nothing ends the
+/// walk.
 class Walker {
  public:
   /// Sees an audio entry's path, side and stamp, before its bytes are read.

@@ -36,7 +36,6 @@ std::vector<Window> WindowReader::next() {
   Channels stretch;
   for (std::vector<float>& channel : reader_.channels()) {
     std::vector<float> rest(channel.begin() + static_cast<std::ptrdiff_t>(count), channel.end());
-    if (!rest.empty()) rest.reserve(channel.capacity());
     stretch.push_back(std::exchange(channel, std::move(rest)));
     stretch.back().resize(count);
   }
@@ -45,8 +44,8 @@ std::vector<Window> WindowReader::next() {
 
   if (mix_ && position_ > opening_s * rate_hz_ && !mix_->holds_for(stretch, rate_hz_)) mix_.reset();
   if (mix_) {
-    stretch[0] = mix_->apply(stretch);
-    stretch.resize(1);
+    std::vector<float> mixed = mix_->apply(std::exchange(stretch, {}));
+    stretch.push_back(std::move(mixed));
   }
   std::vector<Window> windows;
   for (std::size_t i = 0; i < stretch.size(); ++i) {

@@ -33,14 +33,16 @@ struct SimulateLineNode {
   }
   Options options;
 
-  audio::Waveform operator()(const audio::Waveform& audio, const graph::Segment& segment) const {
+  graph::Shared<audio::Waveform> operator()(const audio::Waveform& audio,
+                                            const graph::Segment& segment) const {
     if (const int condition = numbered_label(segment, "strange_condition")) {
-      return in_strange_condition(audio, condition);
+      return std::make_shared<audio::Waveform>(in_strange_condition(audio, condition));
     }
     const int copy = numbered_label(segment, "copy");
-    if (copy == 0) return audio;
+    if (copy == 0) return nullptr;
     const std::uint64_t seed = line_seed(audio, copy);
-    return simulate_line(audio, draw_line_kind(seed, options.room_share), seed);
+    return std::make_shared<audio::Waveform>(
+        simulate_line(audio, draw_line_kind(seed, options.room_share), seed));
   }
 };
 

@@ -4,8 +4,23 @@
 #include <cmath>
 #include <numeric>
 
+#include "nodes/numeric/parallel.hpp"
+
 namespace earmark::evaluation {
 namespace {
+
+/// Halves are sorted side by side. The order of ties does not depend on the number of threads.
+void sort_by_score(std::span<KeyedTrial> trials) {
+  if (trials.size() < 200'000) {
+    std::ranges::sort(trials, {}, &KeyedTrial::score);
+    return;
+  }
+  const std::size_t half = trials.size() / 2;
+  std::ranges::nth_element(trials, trials.begin() + static_cast<std::ptrdiff_t>(half), {},
+                           &KeyedTrial::score);
+  numeric::for_each_job(
+      2, [&](std::size_t i) { sort_by_score(i == 0 ? trials.first(half) : trials.subspan(half)); });
+}
 
 Tradeoff tradeoff_of(std::span<const KeyedTrial> ascending) {
   std::vector<ScoreStep> steps;
@@ -67,8 +82,7 @@ Evaluation evaluate(std::string label, KeyedRun run, const Costs& costs,
   result.run = std::move(run);
   if (!resampling.by_speaker) std::iota(units.begin(), units.end(), 0);
 
-  std::sort(trials.begin(), trials.end(),
-            [](const KeyedTrial& a, const KeyedTrial& b) { return a.score < b.score; });
+  sort_by_score(trials);
   {
     const Tradeoff tradeoff = tradeoff_of(trials);
     result.all = summarise(trials, tradeoff, units, costs, resampling);

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "nodes/features/kernels.hpp"
+#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::features {
 namespace {
@@ -20,6 +21,15 @@ std::size_t samples_in(double ms, int rate_hz) {
   return static_cast<std::size_t>(samples);
 }
 
+float peak_of(std::span<const float> samples) {
+  std::vector<float> peaks(samples.size() / numeric::floats_per_block + 1);
+  numeric::for_each_block(samples.size(), numeric::floats_per_block, [&](auto begin, auto end) {
+    peaks[begin / numeric::floats_per_block] =
+        largest_magnitude(samples.subspan(begin, end - begin));
+  });
+  return largest_magnitude(peaks);
+}
+
 }  // namespace
 
 Framing::Framing(const audio::Waveform& audio, const FrameOptions& options)
@@ -27,7 +37,7 @@ Framing::Framing(const audio::Waveform& audio, const FrameOptions& options)
       shift(samples_in(options.shift_ms, audio.rate_hz)) {
   count = audio.samples.size() / shift;
   shift_s = static_cast<double>(shift) / audio.rate_hz;
-  const float peak = largest_magnitude(audio.samples);
+  const float peak = peak_of(audio.samples);
   if (!std::isfinite(peak)) {
     throw std::runtime_error("the audio holds a sample that is not a finite number");
   }

@@ -41,11 +41,13 @@ std::vector<float> mean_row(const Matrix& frames, std::size_t rows) {
   return {means.begin(), means.end()};
 }
 
-Matrix slopes_of(const Matrix& frames, std::size_t reach) {
+/// `left`, which may have no columns, and beside it the slopes of `frames`.
+Matrix with_slopes(const Matrix& left, const Matrix& frames, std::size_t reach) {
   const std::size_t rows = frames.rows(), width = frames.columns();
   const float scale = 3.0F / static_cast<float>(reach * (reach + 1) * (2 * reach + 1));
-  Matrix slopes(rows, width);
+  Matrix both(rows, left.columns() + width);
   numeric::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
+    Matrix slopes(end - begin, width);
     for (std::size_t k = 1; k <= reach; ++k) {
       const float weight = scale * static_cast<float>(k);
       for (std::size_t t = begin; t < end;) {
@@ -53,13 +55,17 @@ Matrix slopes_of(const Matrix& frames, std::size_t reach) {
         const std::size_t run = t >= k && t + k < rows ? std::min(end, rows - k) - t : 1;
         const float* after = frames.row(std::min(t + k, rows - 1)).data();
         const float* before = frames.row(t - std::min(t, k)).data();
-        float* out = slopes.row(t).data();
+        float* out = slopes.row(t - begin).data();
         for (std::size_t i = 0; i < run * width; ++i) out[i] += weight * (after[i] - before[i]);
         t += run;
       }
     }
+    for (std::size_t t = begin; t < end; ++t) {
+      float* rest = std::copy_n(left.row(t).data(), left.columns(), both.row(t).data());
+      std::copy_n(slopes.row(t - begin).data(), width, rest);
+    }
   });
-  return slopes;
+  return both;
 }
 
 Matrix side_by_side(const Matrix& left, const Matrix& right) {
@@ -114,10 +120,12 @@ Features rasta(const Features& input, double pole) {
 }
 
 Features deltas(const Features& input, const DeltaOptions& options) {
-  Matrix slopes = slopes_of(input.frames, options.reach_frames);
-  if (options.order == 2) slopes = side_by_side(slopes, slopes_of(slopes, options.reach_frames));
-  if (options.keep_input) slopes = side_by_side(input.frames, slopes);
-  return {std::move(slopes), input.shift_s};
+  const Matrix none(input.frames.rows(), 0);
+  const Matrix& kept = options.keep_input ? input.frames : none;
+  const std::size_t reach = options.reach_frames;
+  if (options.order == 1) return {with_slopes(kept, input.frames, reach), input.shift_s};
+  const Matrix slopes = with_slopes(none, input.frames, reach);
+  return {with_slopes(side_by_side(kept, slopes), slopes, reach), input.shift_s};
 }
 
 Features warp(const Features& input, double window_s) {
@@ -173,7 +181,14 @@ Features join(const Features& first, const Features& second) {
 Features select(const Features& input, std::span<const std::uint8_t> is_speech,
                 double min_speech_s) {
   require_frames(input, is_speech.size());
-  const std::size_t count = is_speech.size() - std::count(is_speech.begin(), is_speech.end(), 0);
+  std::vector<std::size_t> first_rows;  // in the result, of each block
+  std::size_t count = 0;
+  for (auto rest = is_speech; !rest.empty();) {
+    const auto block = rest.first(std::min(rest.size(), frames_per_block));
+    first_rows.push_back(count);
+    count += block.size() - std::ranges::count(block, 0);
+    rest = rest.subspan(block.size());
+  }
   const auto least =
       static_cast<std::size_t>(std::max(1L, std::lround(min_speech_s / input.shift_s)));
   if (count == 0 && is_speech.size() >= least) {
@@ -187,11 +202,13 @@ Features select(const Features& input, std::span<const std::uint8_t> is_speech,
                     count * input.shift_s, input.seconds(), least * input.shift_s));
   }
   Features result{Matrix(count, input.frames.columns()), input.shift_s};
-  float* out = result.frames.values().data();
-  for (std::size_t t = 0; t < is_speech.size(); ++t) {
-    if (is_speech[t] == 0) continue;
-    out = std::copy_n(input.frames.row(t).data(), input.frames.columns(), out);
-  }
+  numeric::for_each_block(is_speech.size(), frames_per_block, [&](auto begin, auto end) {
+    float* out = result.frames.row(first_rows[begin / frames_per_block]).data();
+    for (std::size_t t = begin; t < end; ++t) {
+      if (is_speech[t] == 0) continue;
+      out = std::copy_n(input.frames.row(t).data(), input.frames.columns(), out);
+    }
+  });
   return result;
 }
 

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "nodes/numeric/parallel.hpp"
+
 namespace earmark::gmm {
 namespace {
 
-void expect_usable(const Matrix& features) {
+void expect_usable(std::span<const float> values) {
   int unusable = 0;
-  for (const float value : features.values()) unusable |= !(std::abs(value) <= largest_feature);
+  for (const float value : values) unusable |= !(std::abs(value) <= largest_feature);
   if (unusable == 0) return;
   throw std::runtime_error(
       fmt::format("the features hold values that are not finite or are beyond {}; check the audio "
@@ -22,10 +24,12 @@ void expect_usable(const Matrix& features) {
 
 Frames::Frames(const Matrix& features)
     : dimensions_(features.columns()), padded_(features.rows(), padded_width(dimensions_)) {
-  expect_usable(features);
-  for (std::size_t t = 0; t < size(); ++t) {
-    *std::copy_n(features.row(t).data(), dimensions_, padded_.row(t).data()) = 1;
-  }
+  numeric::for_each_block(size(), 8192, [&](std::size_t begin, std::size_t end) {
+    expect_usable({features.row(begin).data(), (end - begin) * dimensions_});
+    for (std::size_t t = begin; t < end; ++t) {
+      *std::copy_n(features.row(t).data(), dimensions_, padded_.row(t).data()) = 1;
+    }
+  });
 }
 
 void Frames::expect_dimensions(std::size_t model_dimensions) const {
@@ -40,7 +44,7 @@ void Frames::loaded() const {
   if (dimensions_ >= width() || width() != padded_width(dimensions_)) {
     throw std::runtime_error("stored frames do not have the width they state");
   }
-  expect_usable(padded_);
+  expect_usable(padded_.values());
 }
 
 }  // namespace earmark::gmm

@@ -10,6 +10,8 @@
 namespace earmark::numeric {
 
 float dot(std::span<const float> a, std::span<const float> b);
+/// Quicker for thousands of values. It sums in another order than dot() and the products below.
+float long_dot(std::span<const float> a, std::span<const float> b);
 
 /// The dot product of each row with `vector`.
 std::vector<float> multiply(const Matrix& matrix, std::span<const float> vector);

@@ -54,6 +54,25 @@ void dot_rows(const float* a, std::size_t a_rows, const float* b, std::size_t b_
   }
 }
 
+float dot_in_chains(const float* a, const float* b, std::size_t length) {
+  constexpr std::size_t chains = 4;
+  const simd::Floats d;
+  hn::Vec<simd::Floats> sums[chains];
+#pragma GCC unroll 4
+  for (auto& sum : sums) sum = hn::Zero(d);
+  std::size_t k = 0;
+  for (; k + chains * simd::lane_count <= length; k += chains * simd::lane_count) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < chains; ++i) {
+      const std::size_t at = k + i * simd::lane_count;
+      sums[i] = hn::MulAdd(hn::LoadU(d, a + at), hn::LoadU(d, b + at), sums[i]);
+    }
+  }
+  float total = simd::total(d, (sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (; k < length; ++k) total += a[k] * b[k];
+  return total;
+}
+
 void add_multiple(float* sum, float factor, const float* values, std::size_t count) {
   simd::for_each_vector(count, [&](auto d, std::size_t i) HWY_ATTR {
     hn::StoreU(hn::MulAdd(hn::Set(d, factor), hn::LoadU(d, values + i), hn::LoadU(d, sum + i)), d,
@@ -73,16 +92,17 @@ void log_each(float* values, std::size_t count) {
   });
 }
 
-void normalise_columns(float* logs, std::size_t rows, std::size_t columns, float* log_sums) {
+void normalise_columns(float* logs, std::size_t rows, std::size_t stride, std::size_t columns,
+                       float* log_sums) {
   simd::for_each_vector(columns, [&](auto d, std::size_t c) HWY_ATTR {
-    const auto at = [&](std::size_t r) HWY_ATTR { return hn::LoadU(d, logs + r * columns + c); };
+    const auto at = [&](std::size_t r) HWY_ATTR { return hn::LoadU(d, logs + r * stride + c); };
     auto highest = at(0);
     for (std::size_t r = 1; r < rows; ++r) highest = hn::Max(highest, at(r));
     auto sum = hn::Zero(d);
     for (std::size_t r = 0; r < rows; ++r) sum = sum + simd::exp(d, at(r) - highest);
     const auto excess = hn::Log(d, sum);
     for (std::size_t r = 0; r < rows; ++r) {
-      hn::StoreU(at(r) - highest - excess, d, logs + r * columns + c);
+      hn::StoreU(at(r) - highest - excess, d, logs + r * stride + c);
     }
     hn::StoreU(highest + excess, d, log_sums + c);
   });
@@ -96,6 +116,7 @@ namespace earmark::numeric {
 namespace {
 
 HWY_EXPORT(dot_rows);
+HWY_EXPORT(dot_in_chains);
 HWY_EXPORT(add_multiple);
 HWY_EXPORT(exp_each);
 HWY_EXPORT(log_each);
@@ -114,6 +135,11 @@ float dot(std::span<const float> a, std::span<const float> b) {
   float sum = 0;
   HWY_DYNAMIC_DISPATCH(dot_rows)(a.data(), 1, b.data(), 1, a.size(), &sum, 1);
   return sum;
+}
+
+float long_dot(std::span<const float> a, std::span<const float> b) {
+  expect_same_length(a.size(), b.size());
+  return HWY_DYNAMIC_DISPATCH(dot_in_chains)(a.data(), b.data(), a.size());
 }
 
 std::vector<float> multiply(const Matrix& matrix, std::span<const float> vector) {
@@ -157,7 +183,9 @@ std::vector<float> normalise_log_columns(Matrix& logs) {
   if (logs.rows() == 0) throw std::runtime_error("cannot normalise columns with nothing in them");
   std::vector<float> log_sums(logs.columns());
   const auto kernel = HWY_DYNAMIC_DISPATCH(normalise_columns);
-  kernel(logs.values().data(), logs.rows(), logs.columns(), log_sums.data());
+  for_each_block(logs.columns(), 16384, [&](std::size_t begin, std::size_t end) {
+    kernel(&logs(0, begin), logs.rows(), logs.columns(), end - begin, &log_sums[begin]);
+  });
   return log_sums;
 }
 

@@ -1,18 +1,34 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <vector>
 
 namespace earmark::numeric {
 
+/// Leaves a vector's new elements unset.
+template <class T>
+struct UnsetAllocator : std::allocator<T> {
+  template <class Other>
+  struct rebind {  // NOLINT(readability-identifier-naming): the standard's name
+    using other = UnsetAllocator<Other>;  // NOLINT(readability-identifier-naming)
+  };
+  void construct(T* element) { new (element) T; }
+};
+
 /// Row-major floats. Headers pass this round so that only files doing algebra compile Eigen.
+/// Fresh memory costs more than most passes over it, so idle cores zero or copy a large one.
 class Matrix {
  public:
   Matrix() = default;
-  Matrix(std::size_t rows, std::size_t columns)
-      : rows_(rows), columns_(columns), values_(rows * columns) {}
+  Matrix(std::size_t rows, std::size_t columns);
+  Matrix(const Matrix& other);
+  Matrix(Matrix&&) = default;
+  Matrix& operator=(const Matrix& other) { return *this = Matrix(other); }
+  Matrix& operator=(Matrix&&) = default;
+  ~Matrix() = default;
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
@@ -39,7 +55,7 @@ class Matrix {
  private:
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
-  std::vector<float> values_;
+  std::vector<float, UnsetAllocator<float>> values_;
 };
 
 }  // namespace earmark::numeric

@@ -124,10 +124,11 @@ std::string lower_case(std::string_view text) {
 bool is_one_of(std::string_view word, std::string_view words) {
   if (word.empty()) return false;
   const char initial = lower_letter(word.front());
-  for (std::size_t at = 0; at + word.size() <= words.size(); ++at) {
-    if (words[at] != initial || (at > 0 && words[at - 1] != ' ')) continue;
-    const std::string_view known = words.substr(at, words.find(' ', at) - at);
-    if (std::ranges::equal(word, known, {}, lower_letter)) return true;
+  for (std::size_t at = words.find(initial); at < words.size(); at = words.find(initial, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at > 0 && words[at - 1] != ' ') || (end < words.size() && words[end] != ' ')) continue;
+    const std::string_view known = words.substr(at, word.size());
+    if (std::ranges::equal(word, known, {}, lower_letter)) return known.find(' ') == known.npos;
   }
   return false;
 }

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "nodes/features/transforms.hpp"
+#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::sad {
 namespace {
@@ -52,16 +53,11 @@ Track sliding(const Track& track, std::size_t reach, auto pick) {
   return to;
 }
 
-/// The shape of a segment's level over time.
+/// The shape of the level over time.
 class Contour {
  public:
-  explicit Contour(const features::Features& energy) : shift_s_(energy.shift_s) {
-    if (energy.frames.columns() != 1) {
-      throw std::runtime_error(
-          fmt::format("the energy has {} columns, not 1; connect it to a features.energy node",
-                      energy.frames.columns()));
-    }
-    level.assign(energy.frames.values().begin(), energy.frames.values().end());
+  Contour(std::span<const float> log_energy, double shift_s)
+      : level(log_energy.begin(), log_energy.end()), shift_s_(shift_s) {
     for (float& value : level) value *= 10 / std::numbers::ln10_v<float>;
     smooth();
     // An opening: it follows any level that lasts, even through a step, and passes under words.
@@ -118,6 +114,40 @@ class Contour {
   Track smoothed_;
 };
 
+/// What a contour says of each frame.
+struct Judged {
+  Track level;
+  Track bar;        ///< Speech is louder than this. Infinite where no syllable is near.
+  Track syllables;  ///< As in Contour.
+};
+
+constexpr float never = std::numeric_limits<float>::infinity();
+
+/// Works in blocks, each with enough round it to give what the whole segment's contour would.
+/// `bar_of(contour, t)` is asked where there is a syllable within `nearby_s`.
+Judged judge(const features::Features& energy, double nearby_s, auto bar_of) {
+  if (energy.frames.columns() != 1) {
+    throw std::runtime_error(
+        fmt::format("the energy has {} columns, not 1; connect it to a features.energy node",
+                    energy.frames.columns()));
+  }
+  const std::span<const float> values = energy.frames.values();
+  const auto margin = static_cast<std::size_t>((5 * noise_reach_s + 2 * nearby_s) / energy.shift_s);
+  Judged judged{Track(values.size()), Track(values.size()), Track(values.size())};
+  numeric::for_each_block(values.size(), 40 * margin + 1, [&](std::size_t begin, std::size_t end) {
+    const std::size_t first = begin - std::min(begin, margin);
+    const Contour contour(values.subspan(first, std::min(values.size(), end + margin) - first),
+                          energy.shift_s);
+    const Track nearby = contour.highest(contour.syllables, nearby_s);
+    for (std::size_t t = begin; t < end; ++t) {
+      judged.level[t] = contour.level[t - first];
+      judged.bar[t] = nearby[t - first] > no_level ? bar_of(contour, t - first) : never;
+      judged.syllables[t] = contour.syllables[t - first];
+    }
+  });
+  return judged;
+}
+
 float ranked(Track track, std::size_t rank) {
   std::nth_element(track.begin(), track.begin() + static_cast<std::ptrdiff_t>(rank), track.end());
   return track[rank];
@@ -131,28 +161,31 @@ Speech detect_by_energy(const features::Features& energy, const EnergyOptions& o
   const auto allowed = [&](std::size_t t) {
     return candidates == nullptr || candidates->frames[t];
   };
-  const Contour contour(energy);
-  Speech speech{std::vector<std::uint8_t>(contour.level.size()), energy.shift_s};
-  Track loud;
-  for (std::size_t t = 0; t < speech.frames.size(); ++t) {
-    if (contour.syllables[t] > no_level && allowed(t)) loud.push_back(contour.syllables[t]);
+  const auto margin = static_cast<float>(options.above_noise_db);
+  Judged judged = judge(energy, 0.4, [=](const Contour& contour, std::size_t t) {
+    return higher(contour.noise[t] + margin, contour.steady[t]);
+  });
+  Speech speech{std::vector<std::uint8_t>(judged.level.size()), energy.shift_s};
+  Track& loud = judged.syllables;
+  std::size_t count = 0;
+  for (std::size_t t = 0; t < loud.size(); ++t) {
+    if (loud[t] > no_level && allowed(t)) loud[count++] = loud[t];
   }
-  if (loud.empty()) return speech;
-  const auto rank = static_cast<std::size_t>(peak_percentile * static_cast<double>(loud.size()));
+  if (count == 0) return speech;
+  loud.resize(count);
+  const auto rank = static_cast<std::size_t>(peak_percentile * static_cast<double>(count));
   const auto floor =
       static_cast<float>(ranked(std::move(loud), rank) - options.floor_below_peak_db);
-  const auto margin = static_cast<float>(options.above_noise_db);
-  const Track nearby = contour.highest(contour.syllables, 0.4);
   for (std::size_t t = 0; t < speech.frames.size(); ++t) {
-    const float least = higher(higher(floor, contour.noise[t] + margin), contour.steady[t]);
-    speech.frames[t] = contour.level[t] > least && nearby[t] > no_level && allowed(t);
+    speech.frames[t] = judged.level[t] > higher(floor, judged.bar[t]) && allowed(t);
   }
   return speech;
 }
 
 Speech drop_quietest(const features::Features& energy, double share) {
-  const Contour contour(energy);
-  const Track& level = contour.level;
+  const Judged judged =
+      judge(energy, 1, [](const Contour& contour, std::size_t t) { return contour.tone[t]; });
+  const Track& level = judged.level;
   Speech speech{std::vector<std::uint8_t>(level.size()), energy.shift_s};
   const auto dropped = static_cast<std::size_t>(share * static_cast<double>(level.size()));
   if (dropped >= level.size()) return speech;
@@ -160,10 +193,9 @@ Speech drop_quietest(const features::Features& energy, double share) {
   std::ptrdiff_t ties_to_drop =
       static_cast<std::ptrdiff_t>(dropped) -
       std::count_if(level.begin(), level.end(), [&](float value) { return value < least; });
-  const Track nearby = contour.highest(contour.syllables, 1);
   for (std::size_t t = 0; t < level.size(); ++t) {
     const bool kept = level[t] > least || (level[t] == least && ties_to_drop-- <= 0);
-    speech.frames[t] = kept && level[t] > contour.tone[t] && nearby[t] > no_level;
+    speech.frames[t] = kept && level[t] > judged.bar[t];
   }
   return speech;
 }

@@ -76,6 +76,30 @@ void observe_stretch(const numeric::Matrix& cepstra, std::span<const float> log_
   }
 }
 
+/// The log-ratio of speech to non-speech for the frames from `first` on.
+void weigh_frames(const Hmm& hmm, const Observations& observations, std::size_t first,
+                  std::span<float> ratios) {
+  // Only the frames that their level leaves open need the mixtures.
+  using Evidence = Observations::Evidence;
+  const auto evidence = std::span(observations.evidence).subspan(first, ratios.size());
+  numeric::Matrix open(std::ranges::count(evidence, Evidence::open), observations.frames.columns());
+  for (std::size_t t = 0, row = 0; t < evidence.size(); ++t) {
+    if (evidence[t] != Evidence::open) continue;
+    std::copy_n(observations.frames.row(first + t).data(), open.columns(), &open(row++, 0));
+  }
+  const gmm::Frames frames(open);
+  const std::vector<float> quiet = gmm::log_likelihoods(hmm.states[0], frames);
+  const std::vector<float> spoken = gmm::log_likelihoods(hmm.states[1], frames);
+  for (std::size_t t = 0, row = 0; t < evidence.size(); ++t) {
+    if (evidence[t] == Evidence::open) {
+      ratios[t] = std::clamp(spoken[row] - quiet[row], -most_log_ratio, most_log_ratio);
+      ++row;
+    } else {
+      ratios[t] = evidence[t] == Evidence::speech ? most_log_ratio : -most_log_ratio;
+    }
+  }
+}
+
 /// What one example teaches: its frames in each state, and how often it leaves that state.
 struct Lesson {
   std::array<std::vector<float>, 2> frames;
@@ -153,26 +177,10 @@ Observations::Observations(const features::Features& cepstra, const features::Fe
 }
 
 Speech Hmm::detect(const Observations& observations) const {
-  // Only the frames that their level leaves open need the mixtures.
-  const auto& evidence = observations.evidence;
-  const auto is_open = [&](std::size_t t) { return evidence[t] == Observations::Evidence::open; };
-  numeric::Matrix open(std::count(evidence.begin(), evidence.end(), Observations::Evidence::open),
-                       observations.frames.columns());
-  for (std::size_t t = 0, row = 0; t < evidence.size(); ++t) {
-    if (is_open(t)) std::copy_n(observations.frames.row(t).data(), open.columns(), &open(row++, 0));
-  }
-  const gmm::Frames frames(open);
-  const std::vector<float> quiet = gmm::log_likelihoods(states[0], frames);
-  const std::vector<float> spoken = gmm::log_likelihoods(states[1], frames);
-  std::vector<float> ratios(evidence.size());
-  for (std::size_t t = 0, row = 0; t < evidence.size(); ++t) {
-    if (is_open(t)) {
-      ratios[t] = std::clamp(spoken[row] - quiet[row], -most_log_ratio, most_log_ratio);
-      ++row;
-    } else {
-      ratios[t] = evidence[t] == Observations::Evidence::speech ? most_log_ratio : -most_log_ratio;
-    }
-  }
+  std::vector<float> ratios(observations.evidence.size());
+  numeric::for_each_block(ratios.size(), 8192, [&](std::size_t begin, std::size_t end) {
+    weigh_frames(*this, observations, begin, std::span(ratios).subspan(begin, end - begin));
+  });
   return {viterbi(ratios, leaving), observations.shift_s};
 }
 

@@ -17,7 +17,7 @@ Tally& Tally::operator+=(const Tally& other) {
 }
 
 std::vector<std::string> Tally::summary() const {
-  using speakers::counted;
+  using graph::counted;
   std::string files = fmt::format("Searched {} ({})", counted(searched, "recording"),
                                   seconds < 3600 ? fmt::format("{:.1f} minutes", seconds / 60)
                                                  : fmt::format("{:.1f} hours", seconds / 3600));

@@ -1,5 +1,7 @@
 #include "nodes/scan/scanner.hpp"
 
+#include <malloc.h>
+
 #include <atomic>
 
 #include "graph/flow.hpp"
@@ -29,7 +31,7 @@ bool knows_conditions(const speakers::Comparer& comparer, const Opening& opening
     bool is_familiar = false;
     graph::failure_of([&] {
       graph::Model model;
-      comparer.enrol(model, {&print, 1});
+      comparer.enrol(model, print);
       is_familiar = comparer.compare(model, comparer.values_of(print)).is_familiar;
     });
     if (!is_familiar) ++unfamiliar;
@@ -159,7 +161,12 @@ void Scanner::settle(graph::System fitted, std::span<const graph::Print> prints,
 }
 
 void Scanner::start_pass(Findings& findings) {
-  if (opening_) fit_to(*opening_);
+  if (opening_) {
+    // Each thread's heap keeps what it has freed, so a fit's memory would add to that of hearing.
+    malloc_trim(0);
+    fit_to(*opening_);
+    malloc_trim(0);
+  }
   pass_.emplace(database_, *comparer_, *models_, system_key_, options_.false_alarm_rate, findings,
                 *resources_.observer);
   {

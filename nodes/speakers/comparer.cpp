@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "nodes/numeric/parallel.hpp"
+
 namespace earmark::speakers {
 namespace {
 
@@ -45,11 +47,16 @@ graph::Values Comparer::values_of(const graph::Print& print) const {
   return chain_.prepare({.name = "its voiceprint", .print = print});
 }
 
-void Comparer::enrol(graph::Model& model, std::span<const graph::Print> prints) const {
-  std::vector<std::shared_ptr<const graph::Values>> segments;
-  for (const graph::Print& print : prints) {
-    segments.push_back(std::make_shared<graph::Values>(values_of(print)));
-  }
+void Comparer::enrol(graph::Model& model, const graph::Print& print) const {
+  enrol(model, 1, [&](std::size_t) { return print; });
+}
+
+void Comparer::enrol(graph::Model& model, std::size_t count,
+                     const std::function<graph::Print(std::size_t)>& print_of) const {
+  std::vector<std::shared_ptr<const graph::Values>> segments(count);
+  numeric::for_each_block(count, 1, [&](std::size_t i, std::size_t) {
+    segments[i] = std::make_shared<graph::Values>(values_of(print_of(i)));
+  });
   model.state = replay_.enrol(model, segments);
 }
 

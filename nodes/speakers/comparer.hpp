@@ -29,7 +29,10 @@ class Comparer {
   bool can_update() const { return system_.pipeline.update.has_value(); }
 
   graph::Values values_of(const graph::Print& print) const;
-  void enrol(graph::Model& model, std::span<const graph::Print> prints) const;
+  void enrol(graph::Model& model, const graph::Print& print) const;
+  /// `print_of` is called once for each of `count`, on any thread.
+  void enrol(graph::Model& model, std::size_t count,
+             const std::function<graph::Print(std::size_t)>& print_of) const;
   Comparison compare(const graph::Model& model, const graph::Values& speech) const;
   void update(graph::Model& model, const graph::Values& speech, double weight) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nodes/numeric/parallel.hpp"
 #include "nodes/speakers/cohort.hpp"
 
 namespace earmark::speakers {
@@ -33,10 +34,13 @@ void Enroller::open() {
   }
 }
 
-void Enroller::add(std::span<const Enrolment> group) {
+std::vector<Sample> Enroller::hear(std::span<const Enrolment> group) const {
   std::vector<Excerpt> excerpts;
   for (const Enrolment& enrolment : group) excerpts.push_back(enrolment.excerpt);
-  std::vector<Sample> samples = printer_.take(excerpts);
+  return printer_.take(excerpts);
+}
+
+void Enroller::add(std::span<const Enrolment> group, std::vector<Sample> samples) {
   std::map<std::string, Lot> lots;
   for (std::size_t i = 0; i < group.size(); ++i) {
     const std::string& path = samples[i].origin.path;
@@ -89,12 +93,14 @@ void Enroller::finish() {
 void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
   Models models(*database_, *comparer_);
   models.load({&speaker, 1});
-  std::vector<double> chances;
+  std::vector<double> chances(lot.samples.size());
+  numeric::for_each_block(chances.size(), 1, [&](std::size_t i, std::size_t) {
+    const graph::Values speech = comparer_->values_of(lot.samples[i].print);
+    chances[i] = comparer_->compare(models.profiles()[0].model, speech).chance;
+  });
   double unlike_minus_like_s = 0;
-  for (const Sample& sample : lot.samples) {
-    chances.push_back(
-        comparer_->compare(models.profiles()[0].model, comparer_->values_of(sample.print)).chance);
-    unlike_minus_like_s += chances.back() > stranger_chance ? sample.speech_s : -sample.speech_s;
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    unlike_minus_like_s += (chances[i] > stranger_chance ? 1 : -1) * lot.samples[i].speech_s;
   }
   for (std::size_t i = 0; i < chances.size(); ++i) {
     Sample& sample = lot.samples[i];
@@ -122,7 +128,7 @@ void Enroller::warn_of_mixed_voices(const std::string& name, const Lot& lot) con
   // A model that cannot be made is reported when the name's own is.
   graph::failure_of([&] {
     graph::Model model{.name = name};
-    comparer_->enrol(model, {&longest->print, 1});
+    comparer_->enrol(model, longest->print);
     for (const Sample* other : others) {
       if (comparer_->compare(model, comparer_->values_of(other->print)).chance > stranger_chance) {
         unlike.push_back(other);

@@ -28,8 +28,10 @@ class Enroller {
   /// Without `force`, audio that is clearly unlike a known name's voice fails.
   Enroller(std::filesystem::path path, graph::System system, bool force, graph::Observer& observer);
 
+  /// A sample for each. It may run beside any other call.
+  std::vector<Sample> hear(std::span<const Enrolment> group) const;
   /// All or none of what is usable is saved.
-  void add(std::span<const Enrolment> group);
+  void add(std::span<const Enrolment> group, std::vector<Sample> samples);
   /// Call it after the last group, before gains().
   void finish();
 

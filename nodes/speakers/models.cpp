@@ -60,11 +60,12 @@ void Models::replay(Profile& profile) {
   const std::vector<Entry> history = history_of(database_, profile.speaker);
   lock.unlock();
 
-  std::vector<graph::Print> enrolment;
+  std::vector<const Entry*> enrolment;
   for (const Entry& entry : history) {
-    if (entry.counts() && entry.kind == Entry::Kind::enrolment) enrolment.push_back(print(entry));
+    if (entry.counts() && entry.kind == Entry::Kind::enrolment) enrolment.push_back(&entry);
   }
-  comparer_.enrol(profile.model, enrolment);
+  comparer_.enrol(profile.model, enrolment.size(),
+                  [&](std::size_t i) { return print(*enrolment[i]); });
   for (const Entry& entry : history) {
     if (!entry.counts() || entry.kind == Entry::Kind::enrolment) continue;
     comparer_.update(profile.model, comparer_.values_of(print(entry)), entry.weight);

@@ -19,6 +19,15 @@ double speech_seconds(const audio::Waveform& audio) {
   return static_cast<double>(std::ranges::count(speech.frames, 1)) * speech.shift_s;
 }
 
+/// Hashing is serial, so for a long recording it is done while other cores do the `work`.
+void hash_beside(const audio::Source& source, std::string& hash, const auto& work) {
+  const std::size_t size = source.samples ? source.samples->samples.size() : source.bytes->size();
+  numeric::for_each_block(2, size > 4'000'000 ? 1 : 2, [&](std::size_t begin, std::size_t end) {
+    if (begin == 0) work();
+    if (end == 2) hash = audio::content_hash(source);
+  });
+}
+
 Turns within(const Turns& turns, double start_s, double end_s) {
   Turns inside = without(turns, {{-1, start_s}, {end_s, HUGE_VAL}});
   if (inside.empty()) graph::fail("none of the speaker's turns is in the audio's time span");
@@ -42,12 +51,15 @@ Sample Printer::take(audio::Waveform speech) const {
   const audio::Source source{.samples = std::make_shared<audio::Waveform>(std::move(speech))};
   const graph::Segment segment{.source = source};
   graph::Envelope envelope;
-  for (const graph::Step& step : chain_.steps({&segment, 1}, true)) step(envelope);
-  return {.origin = {.sound = audio::content_hash(source)},
-          .print = envelope.print,
-          .speech_s = speech_seconds(*source.samples),
-          .remarks = std::move(envelope.notes.messages),
-          .failure = std::move(envelope.failure)};
+  Sample sample;
+  hash_beside(source, sample.origin.sound, [&] {
+    for (const graph::Step& step : chain_.steps({&segment, 1}, true)) step(envelope);
+  });
+  sample.print = envelope.print;
+  sample.speech_s = speech_seconds(*source.samples);
+  sample.remarks = std::move(envelope.notes.messages);
+  sample.failure = std::move(envelope.failure);
+  return sample;
 }
 
 Sample Printer::take_or_throw(const Excerpt& excerpt) const {
@@ -61,7 +73,9 @@ Sample Printer::take_or_throw(const Excerpt& excerpt) const {
   }
   std::vector<std::string> remarks;
   int side = 0;
-  audio::Waveform speech = audio::load(source, rate_hz_, &remarks, &side);
+  std::string content;
+  audio::Waveform speech;
+  hash_beside(source, content, [&] { speech = audio::load(source, rate_hz_, &remarks, &side); });
   const double end_s = source.start_s + speech.seconds();
   if (turns.empty()) {
     turns = {{source.start_s, end_s}};
@@ -71,7 +85,7 @@ Sample Printer::take_or_throw(const Excerpt& excerpt) const {
   }
 
   Sample sample = take(std::move(speech));
-  sample.origin.content = audio::content_hash(source);
+  sample.origin.content = std::move(content);
   sample.origin.turns = std::move(turns);
   sample.origin.side = side;
   sample.remarks.insert(sample.remarks.begin(), remarks.begin(), remarks.end());
@@ -89,8 +103,7 @@ Sample Printer::take(const Excerpt& excerpt) const {
 
 std::vector<Sample> Printer::take(std::span<const Excerpt> excerpts) const {
   std::vector<Sample> samples(excerpts.size());
-  numeric::for_each_block(samples.size(), 1,
-                          [&](std::size_t i, std::size_t) { samples[i] = take(excerpts[i]); });
+  numeric::for_each_job(samples.size(), [&](std::size_t i) { samples[i] = take(excerpts[i]); });
   return samples;
 }
 

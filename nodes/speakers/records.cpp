@@ -24,11 +24,6 @@ std::string text_of_field(const Field& field, bool as_json) {
 
 Field seconds_field(double seconds) { return std::round(seconds * 100) / 100; }
 
-std::string counted(std::size_t count, std::string_view one, std::string_view many) {
-  if (count == 1) return fmt::format("1 {}", one);
-  return many.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, many);
-}
-
 std::string RecordFormat::header() const {
   return as_json_ ? "" : graph::join(columns_, "\t") + '\n';
 }

@@ -14,9 +14,6 @@ using Field = std::variant<std::monostate, std::string, std::int64_t, double>;
 /// To a hundredth, as times are shown.
 Field seconds_field(double seconds);
 
-/// "1 file", "2 files".
-std::string counted(std::size_t count, std::string_view one, std::string_view many = "");
-
 /// Rows of results as lines of TSV or of JSON, in which the user's text stays text.
 class RecordFormat {
  public:

@@ -17,11 +17,9 @@ constexpr double cohort_removal_chance = 0.05;
 
 /// The file at a location, which may lead into an archive.
 audio::Source source_at(const std::string& location) {
-  std::filesystem::path file = location;
-  std::error_code absent;
-  while (file.has_relative_path() && !exists(file, absent)) file = file.parent_path();
-  if (is_regular_file(file, absent)) {
-    audio::Walker walker({file.string()});
+  const std::string file = audio::outermost_file(location);
+  if (std::error_code absent; std::filesystem::is_regular_file(file, absent)) {
+    audio::Walker walker({file});
     const auto is_it = [&](const audio::Entry& entry) { return entry.source.path == location; };
     while (const auto entry = walker.next(is_it)) {
       if (entry->kind == audio::Entry::Kind::audio) return entry->source;

@@ -4,6 +4,13 @@
 #include "nodes/speakers/cohort.hpp"
 
 namespace earmark::speakers {
+namespace {
+
+void attempt(Sample& sample, const auto& work) {
+  if (sample.failure.empty()) sample.failure = graph::failure_of(work);
+}
+
+}  // namespace
 
 Verifier::Verifier(Database& database, const graph::System& system, const std::string& name,
                    graph::Feedback feedback, graph::Observer& observer)
@@ -12,37 +19,38 @@ Verifier::Verifier(Database& database, const graph::System& system, const std::s
       printer_(system, observer),
       comparer_(stored_fit(database, system).value_or(system), feedback, observer) {}
 
-std::vector<Verification> Verifier::verify(std::span<const Excerpt> group) {
-  std::vector<Verification> results(group.size());
-  std::vector<graph::Values> speech(group.size());
-  const auto attempt = [&](std::size_t i, const auto& work) {
-    std::string& failure = results[i].sample.failure;
-    if (failure.empty()) failure = graph::failure_of(work);
-  };
+Verifier::Heard Verifier::hear(std::span<const Excerpt> group) const {
+  Heard heard{std::vector<Verification>(group.size()), std::vector<graph::Values>(group.size())};
+  numeric::for_each_job(group.size(), [&](std::size_t i) {
+    Sample& sample = heard.results[i].sample = printer_.take(group[i]);
+    attempt(sample, [&] { heard.speech[i] = comparer_.values_of(sample.print); });
+  });
+  return heard;
+}
+
+std::vector<Verification> Verifier::verify(Heard group) {
+  std::vector<Verification> results = std::move(group.results);
   const auto compare = [&](std::size_t i, std::size_t /*end*/) {
     const graph::Model& model = models_.profiles()[0].model;
-    attempt(i, [&] { results[i].comparison = comparer_.compare(model, speech[i]); });
+    attempt(results[i].sample,
+            [&] { results[i].comparison = comparer_.compare(model, group.speech[i]); });
   };
-  numeric::for_each_block(group.size(), 1, [&](std::size_t i, std::size_t) {
-    results[i].sample = printer_.take(group[i]);
-    attempt(i, [&] { speech[i] = comparer_.values_of(results[i].sample.print); });
-  });
 
   using Mode = Transaction::Mode;
   Transaction transaction(database_, comparer_.adapts() ? Mode::write : Mode::read);
   const Speaker speaker = database_.speaker(name_);
   models_.load({&speaker, 1});
   if (comparer_.adapts()) {
-    for (std::size_t i = 0; i < group.size(); ++i) {
+    for (std::size_t i = 0; i < results.size(); ++i) {
       compare(i, i + 1);
-      learn(results[i], speech[i]);
+      learn(results[i], group.speech[i]);
     }
     models_.save();
     transaction.commit();
     return results;
   }
   transaction.commit();
-  numeric::for_each_block(group.size(), 1, compare);
+  numeric::for_each_block(results.size(), 1, compare);
   // Saving only spares the next command a replay, so a file that cannot be written is no fault.
   if (models_.has_unsaved()) graph::failure_of([&] { models_.save(); });
   return results;

@@ -19,8 +19,15 @@ class Verifier {
   Verifier(Database& database, const graph::System& system, const std::string& name,
            graph::Feedback feedback, graph::Observer& observer);
 
+  struct Heard {
+    std::vector<Verification> results;
+    std::vector<graph::Values> speech;
+  };
+
+  /// It may run beside any other call.
+  Heard hear(std::span<const Excerpt> group) const;
   /// The group's updates are saved before it returns.
-  std::vector<Verification> verify(std::span<const Excerpt> group);
+  std::vector<Verification> verify(Heard group);
 
  private:
   void learn(Verification& result, const graph::Values& speech);

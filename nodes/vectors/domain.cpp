@@ -86,7 +86,7 @@ double normalised_score(double dot, double length, const CohortStatistics& stati
 Domain::Domain(const VoiceGroups& voices, std::size_t cohort_size) {
   const Members members = members_of(voices);
   fit_centres(members);
-  cohort_ = PackedRows(cohort_of(members, cohort_size, 0));
+  cohort_ = cohort_of(members, cohort_size, 0);
 
   Observations distances(2);
   for (const Recording* member : members) {
@@ -108,8 +108,8 @@ Domain Domain::moved_to(const VoiceGroups& voices) const {
   for (std::size_t i = 0; i < centre_.size(); ++i) {
     moved.centre_[i] = std::lerp(moved.centre_[i], centre_[i], kept);
   }
-  const std::size_t size = cohort_.matrix().rows();
-  moved.cohort_ = PackedRows(moved.cohort_of(members, size, std::min<std::size_t>(size, 120)));
+  const std::size_t size = cohort_.rows();
+  moved.cohort_ = moved.cohort_of(members, size, std::min<std::size_t>(size, 120));
   // A sample that is more uniform than the training audio must not narrow what counts as usual.
   moved.novelty_offset_ += std::max(0.0, moved.novelty_of_most(members));
   return moved;
@@ -134,17 +134,10 @@ void Domain::loaded() const {
   }
 }
 
-numeric::Matrix Domain::cohort_of(const Members& members, std::size_t most,
-                                  std::size_t least) const {
-  numeric::Matrix rows(std::clamp(members.size(), least, most), centre_.size());
-  for (std::size_t r = 0; r < rows.rows(); ++r) {
-    if (r < members.size()) {
-      std::ranges::copy(direction_of(members[r]->embedding), rows.row(r).begin());
-    } else {
-      std::ranges::copy(cohort_.matrix().row(r), rows.row(r).begin());
-    }
-  }
-  return rows;
+PackedRows Domain::cohort_of(const Members& members, std::size_t most, std::size_t least) const {
+  return {std::clamp(members.size(), least, most), centre_.size(), [&](std::size_t r) {
+            return r < members.size() ? direction_of(members[r]->embedding) : cohort_.row(r);
+          }};
 }
 
 double Domain::novelty_of_most(const Members& members) const {

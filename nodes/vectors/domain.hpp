@@ -99,7 +99,7 @@ class Domain {
   using Members = std::vector<const Recording*>;
 
   void fit_centres(const Members& members);
-  numeric::Matrix cohort_of(const Members& members, std::size_t most, std::size_t least) const;
+  PackedRows cohort_of(const Members& members, std::size_t most, std::size_t least) const;
   double novelty_of_most(const Members& members) const;
   double distance_of(const Embedding& texture) const;
 

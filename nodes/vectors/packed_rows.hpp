@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <mutex>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "nodes/numeric/matrix.hpp"
@@ -15,24 +15,27 @@ class PackedRows {
  public:
   PackedRows() = default;
   explicit PackedRows(const numeric::Matrix& rows);
+  /// Asks for one row at a time, so that the floats are never all held.
+  PackedRows(std::size_t rows, std::size_t columns,
+             const std::function<std::vector<float>(std::size_t)>& row_at);
 
-  /// Unpacked when it is first asked for, which would otherwise be most of a command's start-up.
-  const numeric::Matrix& matrix() const;
-  /// The dot product of each row with `vector`, straight from the bytes.
+  std::size_t rows() const { return steps_.size(); }
+  std::vector<float> row(std::size_t r) const;
+
+  /// The dot product of each row with `vector`, which is rounded to 16 bits for it.
   std::vector<float> multiply(std::span<const float> vector) const;
+  /// Takes away each row, times its weight.
+  void subtract_from(std::span<float> vector, std::vector<float> weights) const;
 
   void fields(auto& visit) { visit(columns_, steps_, levels_); }
-  void loaded();
+  void loaded() const;
 
  private:
+  static void expect_length(std::size_t length, std::size_t wanted);
+
   std::uint32_t columns_ = 0;
   std::vector<float> steps_;  ///< For each row.
   std::vector<std::int8_t> levels_;
-  struct Unpacked {
-    std::once_flag once;
-    numeric::Matrix matrix;
-  };
-  std::shared_ptr<Unpacked> unpacked_ = std::make_shared<Unpacked>();
 };
 
 }  // namespace earmark::vectors

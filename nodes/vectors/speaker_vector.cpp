@@ -15,16 +15,17 @@ void VoiceSum::add(const Voice& voice, double weight) {
   const auto factor = static_cast<float>(weight * std::sqrt(reliability(voice.speech_s)));
   numeric::add_scaled(sum_, factor, voice.direction);
   numeric::add_scaled(cohort_scores_, factor, voice.cohort_scores);
-  length_ = std::sqrt(numeric::dot(sum_, sum_));
+  length_ = std::sqrt(numeric::long_dot(sum_, sum_));
   cohort_ = CohortStatistics(cohort_scores_);
 }
 
 double VoiceSum::score(const Voice& voice) const {
-  return normalised_score(numeric::dot(sum_, voice.direction), length_, cohort_, voice);
+  return normalised_score(numeric::long_dot(sum_, voice.direction), length_, cohort_, voice);
 }
 
 void SpeakerVector::add(const Voice& voice, double weight) {
-  if (!(voice.speech_s > 0) || !std::isfinite(numeric::dot(voice.direction, voice.direction))) {
+  if (!(voice.speech_s > 0) ||
+      !std::isfinite(numeric::long_dot(voice.direction, voice.direction))) {
     throw std::runtime_error("no speech that a model can learn from");
   }
   if (weight >= 1) {

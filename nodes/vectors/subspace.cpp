@@ -50,11 +50,7 @@ Matrix singular_rows(const Matrix& wide, std::size_t most) {
 }  // namespace
 
 void Subspace::remove_from(std::span<float> vector) const {
-  const Matrix& rows = directions.matrix();
-  // One direction at a time, so that each is read from memory once.
-  for (std::size_t i = 0; i < rows.rows(); ++i) {
-    numeric::add_scaled(vector, -numeric::dot(rows.row(i), vector), rows.row(i));
-  }
+  if (directions.rows() > 0) directions.subtract_from(vector, directions.multiply(vector));
 }
 
 Subspace principal_subspace(const Matrix& rows, std::size_t rank) {

@@ -20,7 +20,8 @@ struct HeldOutScores {
 };
 
 double score_of(const Voice& first, const Voice& second) {
-  return normalised_score(numeric::dot(first.direction, second.direction), 1, first.cohort, second);
+  return normalised_score(numeric::long_dot(first.direction, second.direction), 1, first.cohort,
+                          second);
 }
 
 HeldOutScores held_out_scores(const Domain& before, VoiceGroups voices, std::uint64_t seed) {

@@ -28,6 +28,16 @@ TEST_CASE("slips: a run in which every input fails keeps the earlier output") {
   const std::string before = folder.ok(run + " && " + run + " && cksum w.*");
   folder.ok(run + " --set audio.rate_hz=16000", 3);
   CHECK(folder.ok("cksum w.*") == before);
+
+  folder.write("pairs", "audio/june1.wav calls/x.wav\n");
+  for (const std::string command :
+       {"earmark score --trials pairs --out w.scores", "earmark scan calls/x.wav --out w.hits"}) {
+    folder.ok("cp audio/june1.wav calls/x.wav && " + command);
+    const std::string good = folder.ok("cksum w.*");
+    folder.ok("rm calls/x.wav");
+    folder.ok(command, 3);
+    CHECK(folder.ok("cksum w.*") == good);
+  }
 }
 
 TEST_CASE("slips: a stray mode, a forgotten name and a forgotten --enroll are refused") {

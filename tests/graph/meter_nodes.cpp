@@ -45,7 +45,10 @@ struct ScaleReading {
     spec.option("factor", options.factor, {0, 100}, "By how much.");
   }
   Options options;
-  Reading operator()(Reading reading) const { return {reading.value * options.factor}; }
+  graph::Shared<Reading> operator()(const Reading& reading) const {
+    if (options.factor == 1) return nullptr;
+    return std::make_shared<Reading>(Reading{reading.value * options.factor});
+  }
 };
 
 struct OffsetReading {

@@ -98,6 +98,7 @@ value = "second"
   };
   CHECK(value_of_five({}) == 11);
   CHECK(value_of_five({"first.factor=3"}) == 16);
+  CHECK(value_of_five({"first.factor=1"}) == 6);  // passed on without a copy
   CHECK(value_of_five({"second.in.reading=raw", "first.in.reading=second", "output.value=first"}) ==
         12);
   CHECK(value_of_five({"second.type=reading.scale"}) == 20);

@@ -124,6 +124,16 @@ TEST_CASE("the caller can forbid updates") {
   CHECK(plain_loop(job, Feedback::off) != plain_loop(job, Feedback::gated));
 }
 
+TEST_CASE("the caller hears each row that did not fail") {
+  const graph::Job job = random_meter_job(4, 40, 4, 300);
+  Gaps heard(job.trials.size());
+  graph::RunOptions options{Feedback::gated};
+  options.on_row = [&](std::size_t trial, std::span<const double> row) { heard[trial] = row[0]; };
+  run_gaps(job, options);
+  CHECK(heard == plain_loop(job, Feedback::gated));
+  CHECK(std::ranges::find(heard, std::optional<double>()) != heard.end());
+}
+
 TEST_CASE("a work folder spares finished work, and only that") {
   const Scratch scratch;
   Listener listener;

@@ -1,7 +1,8 @@
-"""Inputs of unusual shapes, cut from the corpus. At size 1 they take about 5 GB."""
+"""Inputs of unusual shapes, cut from the corpus. At size 1 they take about 8 GB."""
 
 import itertools
 import random
+import shutil
 import tarfile
 import wave
 from collections.abc import Iterable, Sequence
@@ -35,14 +36,13 @@ def write_wav(path: Path, parts: Iterable[bytes], seconds: float) -> Path:
 
 
 class Inputs:
-    """Each input is made when it is first needed."""
+    """Each input is made when it is first needed, and audio is kept for the next run."""
 
     def __init__(self, lab: Lab, size: float) -> None:
         self.lab = lab
         self.size = size
         self.folder = lab.scratch / f"size{size}"
         self.folder.mkdir()
-        self.made: dict[str, list[Path]] = {}
 
     def count(self, at_full_size: int) -> int:
         return max(2, round(self.size * at_full_size))
@@ -53,11 +53,13 @@ class Inputs:
 
     def files(self, name: str) -> list[Path]:
         """Alone in their folder."""
-        if name not in self.made:
-            folder = self.folder / str(len(self.made))
-            folder.mkdir()
-            self.made[name] = self.make(name, folder)
-        return self.made[name]
+        folder = self.lab.keep / self.lab.corpus.name / self.folder.name / name.replace(" ", "_")
+        order = folder.with_name(folder.name + ".txt")
+        if not order.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            write_lines(order, [path.name for path in self.make(name, folder)])
+        return [folder / line for line in order.read_text().splitlines()]
 
     def make(self, name: str, folder: Path) -> list[Path]:
         if name in ENCODINGS:

@@ -129,6 +129,19 @@ TEST_CASE("members' names stay inside the archive, keep their accents and differ
         "c.zip/caf\u00e9.wav\nc.zip/a.wav\nc.zip/a#2.wav\n");
 }
 
+TEST_CASE("a member or a folder inside an archive can be named as it is shown") {
+  const CallsFolder folder;
+  must_run(folder, "tar --sort=name -czf in.tgz calls && tar -cf out.tar in.tgz calls/b.wav");
+  CHECK(folder.walk({"in.tgz/calls/b.wav", "in.tgz/calls/a/", "calls/b.wav"}) ==
+        "in.tgz/calls/b.wav\nin.tgz/calls/a/no extension\ncalls/b.wav\n");
+  CHECK(folder.walk({"out.tar/in.tgz/calls/b.wav:A"}) == "out.tar/in.tgz/calls/b.wav\n");
+  for (const std::string absent : {"in.tgz/calls/b", "calls/b.wav/c.wav"}) {
+    const std::string text = folder.walk({absent, "calls/b.wav"});
+    CHECK(text.starts_with(absent + " failed: "));
+    CHECK(text.ends_with(" holds nothing of this name\ncalls/b.wav\n"));
+  }
+}
+
 TEST_CASE("archives past the limits are refused") {
   const CallsFolder folder;
   must_run(folder,

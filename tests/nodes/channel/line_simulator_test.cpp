@@ -26,7 +26,8 @@ Waveform through_line_node(const Waveform& sound, const graph::Labels& labels,
   const graph::Segment segment{.name = name, .labels = labels};
   const void* port = &sound;
   const auto node = standard_nodes().find("line.simulate")->make(settings, nullptr);
-  return *std::static_pointer_cast<const Waveform>(node({.ports = &port, .segment = &segment}));
+  const graph::Value changed = node({.ports = &port, .segment = &segment});
+  return changed ? *std::static_pointer_cast<const Waveform>(changed) : sound;
 }
 
 TEST_CASE("a simulated line is set by its seed, and keeps any audio's length and range") {

@@ -22,6 +22,7 @@ TEST_CASE("products agree with doubles, and with each other bit for bit") {
           double expected = 0;
           for (std::size_t k = 0; k < length; ++k) expected += double{a(i, k)} * b(j, k);
           CHECK(std::abs(product(i, j) - expected) < 1e-3);
+          CHECK(std::abs(long_dot(a.row(i), b.row(j)) - expected) < 1e-3);
           CHECK(product(i, j) == column[i]);
           CHECK(product(i, j) == dot(a.row(i), b.row(j)));
         }

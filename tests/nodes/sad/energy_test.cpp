@@ -32,6 +32,25 @@ Waveform cadence(const Waveform& on, double off_s) {
   return one_after_another({cycle, cycle, cycle, cycle, silence(off_s)});
 }
 
+TEST_CASE("a long recording's speech does not depend on where its blocks fall") {
+  Waveform sound{8000};
+  for (int part = 0; part < 2400; ++part) {
+    const Waveform next =
+        hiss(0.05 + 0.07 * (part % 7), part % 2 == 0 ? 0.1 : 0.002 * (1 + part % 5));
+    sound.samples.insert(sound.samples.end(), next.samples.begin(), next.samples.end());
+  }
+  const features::Features energy = features::log_energy(sound);
+  // A rotation keeps the levels, and so the percentiles, but for the frames by its seams.
+  constexpr std::ptrdiff_t shift = 12'345;
+  features::Features turned = energy;
+  std::ranges::rotate(turned.frames.values(), turned.frames.values().begin() + shift);
+  const auto frames = detect_by_energy(energy).frames;
+  const auto turned_frames = detect_by_energy(turned).frames;
+  REQUIRE(frames.size() > 60'000);
+  CHECK(std::ranges::count(frames, 1) > 10'000);
+  CHECK(std::equal(frames.begin() + shift + 600, frames.end() - 600, turned_frames.begin() + 600));
+}
+
 TEST_CASE("silence, DC, tones, steady noise and clicks hold no speech") {
   Waveform clicks = hiss(5, 0.001);
   for (const std::size_t at : {100, 9000, 20000}) std::fill_n(&clicks.samples[at], 30, 1.0F);

@@ -37,9 +37,9 @@ TEST_CASE("a subspace finds planted directions, and removes them") {
     rows(r, 30) *= 10;
   }
   const Subspace subspace = principal_subspace(rows, 2);
-  REQUIRE(subspace.directions.matrix().rows() == 2);
-  CHECK(std::abs(subspace.directions.matrix()(0, 7)) > 0.99);
-  CHECK(std::abs(subspace.directions.matrix()(1, 30)) > 0.99);
+  REQUIRE(subspace.directions.rows() == 2);
+  CHECK(std::abs(subspace.directions.row(0)[7]) > 0.99);
+  CHECK(std::abs(subspace.directions.row(1)[30]) > 0.99);
   std::vector<float> vector(60);
   vector[7] = vector[30] = vector[5] = 1;
   subspace.remove_from(vector);
@@ -49,9 +49,9 @@ TEST_CASE("a subspace finds planted directions, and removes them") {
 
 TEST_CASE("a subspace has no more directions than its rows span") {
   numeric::Matrix rows(3, 10);
-  CHECK(principal_subspace(rows, 5).directions.matrix().rows() == 0);
+  CHECK(principal_subspace(rows, 5).directions.rows() == 0);
   rows(0, 1) = rows(1, 1) = rows(2, 4) = 1;
-  CHECK(principal_subspace(rows, 5).directions.matrix().rows() == 2);
+  CHECK(principal_subspace(rows, 5).directions.rows() == 2);
 }
 
 TEST_CASE("likelihood ratios are those of the distributions that the scores came from") {
