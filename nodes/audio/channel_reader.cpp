@@ -80,10 +80,10 @@ void ChannelReader::start_leg(std::size_t wanted) {
   ++leg_number_;
   decode(overlap_);
   if (reader_->finished()) return;
-  // Where branches would give the very same samples, they are only worth their memory in bulk.
-  const bool is_worth_it = !reader_->only_copies() || wanted > 8 * leg_;
+  const bool is_bulk = wanted > 8 * leg_;
   if (ahead_.empty()) {
-    if (is_worth_it) read_ahead();
+    // Where branches would give the very same samples, they are only worth their memory in bulk.
+    if (is_bulk || !reader_->only_copies()) read_ahead(is_bulk ? 4 : 2);
     make_room(std::max<std::size_t>(ahead_.size(), 1) * leg_, wanted);
     if (ahead_.empty()) return;
   }
@@ -104,12 +104,12 @@ void ChannelReader::start_leg(std::size_t wanted) {
   }
 }
 
-void ChannelReader::read_ahead() {
+void ChannelReader::read_ahead(std::size_t legs_per_core) {
   // The long recordings that are open share the cores, which bounds what they all hold.
   static const auto cores = std::make_shared<char>();
   claim_on_cores_ = cores;
   const std::size_t share = (numeric::core_count() - 1) / (cores.use_count() - 1) + 1;
-  while (can_branch_ && ahead_.size() < (share > 1 ? 2 * share : 1)) {
+  while (can_branch_ && ahead_.size() < (share > 1 ? legs_per_core * share : 1)) {
     std::shared_ptr<SerialReader> leg =
         trunk_->branch((leg_number_ + ahead_.size()) * leg_s - lead_s);
     can_branch_ = leg != nullptr;

@@ -29,7 +29,7 @@ class ChannelReader {
   void decode(std::size_t count);
   void take(std::size_t count);
   void start_leg(std::size_t wanted);
-  void read_ahead();
+  void read_ahead(std::size_t legs_per_core);
   void make_room(std::size_t soon, std::size_t wanted);
 
   std::size_t leg_;  ///< This and the other lengths are in samples.

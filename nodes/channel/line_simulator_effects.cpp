@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "nodes/audio/resampler.hpp"
 
@@ -76,8 +77,15 @@ void Equaliser::apply(std::span<float> samples) const {
 }
 
 double rms_of(std::span<const float> samples) {
-  double sum = 0;
-  for (const double sample : samples) sum += sample * sample;
+  std::array<double, 8> sums{};  // independent, so that the additions overlap
+  const std::size_t whole = samples.size() / sums.size() * sums.size();
+  for (std::size_t i = 0; i < whole; i += sums.size()) {
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < sums.size(); ++j)
+      sums[j] += double{samples[i + j]} * samples[i + j];
+  }
+  double sum = std::accumulate(sums.begin(), sums.end(), 0.0);
+  for (const double sample : samples.subspan(whole)) sum += sample * sample;
   return samples.empty() ? 0 : std::sqrt(sum / static_cast<double>(samples.size()));
 }
 

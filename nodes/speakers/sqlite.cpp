@@ -53,7 +53,7 @@ void Rows::bind(int position, std::string_view text) {
 
 void Rows::bind(int position, Bytes bytes) {
   connection_.check(sqlite3_bind_blob64(statement_, position, data_of(bytes.view),
-                                        bytes.view.size(), SQLITE_TRANSIENT));
+                                        bytes.view.size(), SQLITE_STATIC));
 }
 
 void Rows::read(int position, std::int64_t& value) const {

@@ -17,6 +17,7 @@ namespace earmark::speakers {
 class Connection;
 
 /// Binds as a blob; plain strings bind as text.
+/// It is not copied, so it must last until the statement has ended.
 struct Bytes {
   std::string_view view;
 };

@@ -1,23 +1,27 @@
 #!/usr/bin/env python3
 """Times each command on inputs of unusual shapes, and prints Markdown.
 
-With several sizes, the last column shows whether time grows faster than the input.
+With several sizes, it also shows whether time grows faster than the input.
 """
 
 import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from inputs import ENCODINGS, Inputs
-from lab import Lab, parser_for
-from timing import StepError, Timed, Word, hardware, markdown, say, timed
+from lab import TOP, Lab, parser_for
+from timing import StepError, Word, hardware, markdown, say, timed
 
 PIPELINES = ("default", "afrl2006", "limsi2004")
 # Some clips hold no speech, and most voices are not the one that is verified.
 FINISHED = (0, 1, 3)
+LONG = ("4 hours", "4 hours of Opus", "4 hours of MP3")
+# One file, or one model with a long list: these are also run on one thread.
+SINGLE = re.compile("hours|score, 2 s clips")
 
 
 class Commands:
@@ -95,11 +99,11 @@ class Commands:
     def cases(self) -> Iterator[tuple[str, Callable[[], list[Word]]]]:
         listable = ["2 s clips", "tiny files", *ENCODINGS]
         for command, names in (
-            (self.run, [*listable, "10 hours", "tar.gz"]),
-            (self.scan, [*listable, "10 hours", "tar.gz"]),
-            (self.verify, ["2 s clips", "4 hours", "tar.gz"]),
-            (self.enroll, ["2 s clips", "4 hours", "tar.gz"]),
-            (self.score, [*listable, "4 hours"]),
+            (self.run, [*listable, "tar.gz", "10 hours", *LONG[1:]]),
+            (self.scan, [*listable, "tar.gz", "10 hours", *LONG[1:]]),
+            (self.verify, ["2 s clips", "tar.gz", *LONG]),
+            (self.enroll, ["2 s clips", "tar.gz", LONG[0]]),
+            (self.score, [*listable, LONG[0]]),
             (self.train, ["2 s clips", "MP3"]),
             (self.calibrate, ["2 s clips", "MP3"]),
         ):
@@ -111,11 +115,49 @@ class Commands:
             yield "eval, 4 million scores", lambda: ["eval", *self.inputs.scores()]
 
 
-def cells_of(runs: list[Timed], sizes: list[float]) -> list[str]:
-    last = runs[-1]
-    cells = [f"{last.wall_s:.2f}", f"{last.cpu_s:.2f}", f"{last.cpu_s / last.wall_s:.2f}"]
+@dataclass(frozen=True)
+class Figures:
+    """Of one case at the last size."""
+
+    seconds: float
+    cores: float
+    peak_mb: float
+    growth: float
+    speed_up: float | None
+
+    def cell(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cores:.2f} cores, {self.peak_mb:,.0f} MB"
+
+
+def measure(lab: Lab, case: str, by_size: dict[float, Callable[[], list[Word]]]) -> Figures:
+    # A child of Python would start with Python's own peak of memory.
+    peak = lab.scratch / "peak"
+    program: list[Word] = ["/usr/bin/time", "--quiet", "-f", "%M", "-o", peak, lab.program]
+    run = partial(timed, *program, statuses=FINISHED, keep_output=False)
+    runs = [run(*prepare()) for prepare in by_size.values()]
+    peak_mb = int(peak.read_text()) * 1024 / 1e6
+    sizes, last = list(by_size), runs[-1]
     growth = last.cpu_s / runs[0].cpu_s / (sizes[-1] / sizes[0])
-    return [*cells, f"{last.peak_mb:.0f}", f"{growth:.2f}" if len(runs) > 1 else ""]
+    if not SINGLE.search(case):
+        return Figures(last.wall_s, last.cpu_s / last.wall_s, peak_mb, growth, None)
+    # The first run after a pause pays more for fresh memory, so neither side has only that one.
+    alone = run(*by_size[sizes[-1]](), "--threads", 1)
+    last = min(last, run(*by_size[sizes[-1]]()), key=lambda one: one.wall_s)
+    speed_up = alone.wall_s / last.wall_s
+    return Figures(last.wall_s, last.cpu_s / last.wall_s, peak_mb, growth, speed_up)
+
+
+def print_tables(found: dict[str, dict[str, Figures]], pipelines: list[str], grew: bool) -> None:
+    names = [f"`{pipeline}`" for pipeline in pipelines]
+    costs, speed_ups = [], []
+    for case, by_pipeline in found.items():
+        row = [by_pipeline.get(pipeline) for pipeline in pipelines]
+        growth = [f"{max(one.growth for one in by_pipeline.values()):.2f}"] if grew else []
+        costs.append([case, *(one.cell() if one else "" for one in row), *growth])
+        if SINGLE.search(case):
+            speed_ups.append([case, *(f"{one.speed_up:.2f}x" if one else "" for one in row)])
+    print(markdown(["Command, input", *names, *(["Growth"] if grew else [])], costs))
+    print(markdown(["Against one thread", *names], speed_ups))
 
 
 def main() -> int:
@@ -125,24 +167,24 @@ def main() -> int:
     add("--pipelines", nargs="+", choices=PIPELINES, default=PIPELINES)
     add("--only", default="", metavar="REGEX", help="of the cases, such as 'scan|10 hours'")
     options = parser.parse_args()
+    timed(TOP / "scripts/install-packages", "ffmpeg", "time")
     any_failed = False
+    found: dict[str, dict[str, Figures]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         lab = Lab(options, Path(scratch))
         sized = [Inputs(lab, size) for size in options.sizes]
-        print(f"{hardware()}; size {options.sizes[-1]:g}.\n")
-        header = ["Seconds", "Processor seconds", "Cores used", "Peak MB", "Growth"]
-        print(markdown(["Pipeline", "Command, input", *header], []), end="")
         for pipeline in options.pipelines:
-            by_size = [dict(Commands(inputs, pipeline).cases()) for inputs in sized]
-            for case in filter(re.compile(options.only).search, by_size[0]):
+            cases = {inputs.size: dict(Commands(inputs, pipeline).cases()) for inputs in sized}
+            for case in filter(re.compile(options.only).search, cases[sized[0].size]):
                 try:
-                    lines = (cases[case]() for cases in by_size)
-                    run = partial(timed, lab.program, statuses=FINISHED, keep_output=False)
-                    cells = cells_of([run(*line) for line in lines], options.sizes)
+                    figures = measure(lab, case, {size: cases[size][case] for size in cases})
+                    found.setdefault(case, {})[pipeline] = figures
+                    say(f"{pipeline}: {case}: {figures}")
                 except (StepError, OSError) as error:
-                    say(str(error))
-                    cells, any_failed = ["failed", "", "", "", ""], True
-                print(f"| `{pipeline}` | {' | '.join([case, *cells])} |", flush=True)
+                    say(f"{pipeline}: {case} failed: {error}")
+                    any_failed = True
+    print(f"{hardware()}; size {options.sizes[-1]:g}.\n")
+    print_tables(found, options.pipelines, len(sized) > 1)
     return 3 if any_failed else 0
 
 

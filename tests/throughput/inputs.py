@@ -1,4 +1,4 @@
-"""Inputs of unusual shapes, cut from the corpus. At size 1 they take about 8 GB."""
+"""Inputs of unusual shapes, cut from the corpus. At size 1 they take about 9 GB."""
 
 import itertools
 import random
@@ -6,7 +6,6 @@ import shutil
 import tarfile
 import wave
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from lab import RATE_HZ, Lab, write_lines
@@ -35,6 +34,14 @@ def write_wav(path: Path, parts: Iterable[bytes], seconds: float) -> Path:
     return path
 
 
+def warm(paths: Iterable[Path]) -> None:
+    """Brings files into the page cache, so that the disk is not timed."""
+    for path in paths:
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+
+
 class Inputs:
     """Each input is made when it is first needed, and audio is kept for the next run."""
 
@@ -47,9 +54,11 @@ class Inputs:
     def count(self, at_full_size: int) -> int:
         return max(2, round(self.size * at_full_size))
 
-    @cached_property
+    @property
     def calls(self) -> list[Path]:
-        return self.lab.calls[: self.count(len(self.lab.calls))]
+        calls = self.lab.calls[: self.count(len(self.lab.calls))]
+        warm(calls)
+        return calls
 
     def files(self, name: str) -> list[Path]:
         """Alone in their folder."""
@@ -59,7 +68,9 @@ class Inputs:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
             write_lines(order, [path.name for path in self.make(name, folder)])
-        return [folder / line for line in order.read_text().splitlines()]
+        paths = [folder / line for line in order.read_text().splitlines()]
+        warm(paths)
+        return paths
 
     def make(self, name: str, folder: Path) -> list[Path]:
         if name in ENCODINGS:
@@ -72,6 +83,10 @@ class Inputs:
                 for call in self.calls:
                     archive.add(call.resolve(), call.name)
             return [folder / "calls.tar.gz"]
+        if name.startswith("4 hours of "):
+            ending, options = ENCODINGS[name.removeprefix("4 hours of ")]
+            timed("ffmpeg", "-i", self.files("4 hours")[0], *options, folder / f"long.{ending}")
+            return [folder / f"long.{ending}"]
         if name in ("10 hours", "4 hours"):
             parts = map(samples_of, itertools.cycle(self.lab.calls))
             return [write_wav(folder / "long.wav", parts, self.size * int(name[:2]) * 3600)]
@@ -100,7 +115,8 @@ class Inputs:
     def job(self, models: int, tested: Sequence[Path], trials_each: int) -> list[Word]:
         """Lists and a key. Model n enrols on call n, and meets the files from number n on."""
         rows = self.lab.listed("eval")
-        enrolled = [rows[m % len(self.calls)] for m in range(models)]
+        call_count = len(self.calls)
+        enrolled = [rows[m % call_count] for m in range(models)]
         trials = [(m, (m + t) % len(tested)) for m in range(models) for t in range(trials_each)]
         enrolment = (f"m{m} {row['gender']} {row['path']}" for m, row in enumerate(enrolled))
         answers = (

@@ -197,10 +197,14 @@ class Comparison:
         self.report.notes.append(markdown(["Pipeline", "Peak memory", "Shares of time"], shares))
 
     def exact(self) -> None:
-        """afrl2006 as it is shipped, against the same with every approximation off."""
-        searches = ["--set=mapped.search=exact", "--set=ubm.search=exact"]
-        systems = {"as shipped": self.lab.system("afrl2006")}
-        systems["exact"] = [*self.lab.system("afrl2006", "cohort.precision=floats"), *searches]
+        self.approximations("afrl2006", ["mapped", "ubm"])
+        self.approximations("limsi2004", ["ubm"])
+
+    def approximations(self, pipeline: str, searching: list[str]) -> None:
+        """The pipeline as it is shipped, against the same with every approximation off."""
+        searches = [f"--set={node}.search=exact" for node in searching]
+        systems = {"as shipped": self.lab.system(pipeline)}
+        systems["exact"] = [*self.lab.system(pipeline, "cohort.precision=floats"), *searches]
         scores: Path = self.lab.scratch / "dev.scores"
         rows, costs = [], []
         for name, system in systems.items():
@@ -210,6 +214,6 @@ class Comparison:
             rows.append([name, f"{costs[-1]:.5f}", f"{run.wall_s:.2f} s"])
         moved = costs[0] / costs[1] - 1
         ours, against = f"{costs[0]:.5f}", f"exact: {costs[1]:.5f}"
-        work = "`afrl2006`'s approximations, minDCF on dev"
+        work = f"`{pipeline}`'s approximations, minDCF on dev"
         self.report.add(work, ours, against, f"{moved:+.2%}", "within 1%", abs(moved) < 0.01)
-        self.report.notes.append(markdown(["`afrl2006` on dev", "minDCF", "Time"], rows))
+        self.report.notes.append(markdown([f"`{pipeline}` on dev", "minDCF", "Time"], rows))
