@@ -45,9 +45,9 @@ void enroll_list(Runner& runner, speakers::Enroller& enroller) {
     for (speakers::Enrolment& enrolment : all) enrolment.gender = gender_option(arguments);
   }
   std::size_t begun = 0;
-  graph::run_in_order(groups_under_way, [&]() -> graph::Work {
+  graph::run_in_order(groups_under_way(), [&]() -> graph::Work {
     const auto group =
-        std::span(all).subspan(begun, std::min(excerpts_per_group(), all.size() - begun));
+        std::span(all).subspan(begun, std::min(excerpts_per_group, all.size() - begun));
     if (group.empty()) return {};
     return [&, group, done = begun += group.size()]() -> graph::Delivery {
       return [&, group, done, samples = enroller.hear(group)] {

@@ -172,7 +172,7 @@ ExitStatus scan_archive(Runner& runner) {
     on_interrupt(end_scan);
     scanner.run(arguments.positional, outputs.findings());
     const scan::Tally done = outputs.findings().tally();
-    const bool all_failed = done.searched == 0 && done.failed > 0;
+    const bool all_failed = done.failed > 0 && done.searched + done.matches + done.doubtful == 0;
     if (!all_failed || !spares_earlier_output(runner)) outputs.save();
   }
 

@@ -48,7 +48,7 @@ graph::System system_for(speakers::Database& database, const Arguments& argument
   return database.system(arguments.text("system"), arguments.all("set"));
 }
 
-std::size_t excerpts_per_group() { return std::max(32, 4 * graph::thread_count()); }
+std::size_t groups_under_way() { return 3 + graph::thread_count() / 16; }
 
 void walk_excerpts(Runner& runner, std::vector<std::string> paths, const GroupWork& work) {
   const double start_s = time_option(runner.arguments(), "start").value_or(0);
@@ -59,9 +59,9 @@ void walk_excerpts(Runner& runner, std::vector<std::string> paths, const GroupWo
   audio::Walker walker(std::move(paths));
   std::size_t found = 0;
   std::size_t skipped = 0;
-  graph::run_in_order(groups_under_way, [&]() -> graph::Work {
+  graph::run_in_order(groups_under_way(), [&]() -> graph::Work {
     std::vector<speakers::Excerpt> group;
-    while (group.size() < excerpts_per_group()) {
+    while (group.size() < excerpts_per_group) {
       auto entry = walker.next();
       if (!entry) break;
       if (entry->kind == audio::Entry::Kind::skipped) {

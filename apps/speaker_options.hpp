@@ -28,8 +28,9 @@ using GroupWork = std::function<graph::Delivery(std::span<const speakers::Excerp
 /// What cannot be opened is there too, and fails when it is read.
 void walk_excerpts(Runner& runner, std::vector<std::string> paths, const GroupWork& work);
 
-std::size_t excerpts_per_group();
-/// One is read, one is heard and one is saved.
-inline constexpr std::size_t groups_under_way = 3;
+/// Fixed, since an enrolment is judged with the rest of its group.
+inline constexpr std::size_t excerpts_per_group = 32;
+/// One is read and one is saved, while the others keep the cores busy.
+std::size_t groups_under_way();
 
 }  // namespace earmark::apps

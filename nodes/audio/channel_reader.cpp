@@ -50,6 +50,8 @@ void ChannelReader::fill(std::size_t count) {
     if (left_in_leg_ == 0) start_leg(wanted);
     decode(std::min(wanted, left_in_leg_));
     take(std::min({wanted, left_in_leg_, waiting()}));
+    // The last leg may have ended before earlier ones were read.
+    if (branches_taken_ > 0 && reader_->finished() && waiting() == 0) reader_->check_unchanged();
   }
 }
 
@@ -98,6 +100,7 @@ void ChannelReader::start_leg(std::size_t wanted) {
     reader_ = std::move(leg);
     taken_ = lead_;
     misses_ = 0;
+    ++branches_taken_;
   } else if (join == Join::differs && ++misses_ == most_misses) {
     can_branch_ = false;
     ahead_.clear();

@@ -23,6 +23,7 @@ class ChannelReader {
   /// What has been decoded. The caller removes what it has used.
   Channels& channels() { return channels_; }
   const std::vector<std::string>& remarks() const { return remarks_; }
+  std::size_t branches_taken() const { return branches_taken_; }
 
  private:
   std::size_t waiting() const { return reader_->channels()[0].size() - taken_; }
@@ -42,6 +43,7 @@ class ChannelReader {
   std::size_t leg_number_ = 0;
   std::deque<std::shared_ptr<SerialReader>> ahead_;  ///< The next legs; null for one that failed.
   std::vector<Channels> spare_;                      ///< Used again, since fresh memory is slow.
+  std::size_t branches_taken_ = 0;
   bool can_branch_ = true;
   int misses_ = 0;  ///< Legs in a row that did not fit.
   std::shared_ptr<const void> claim_on_cores_;

@@ -210,7 +210,7 @@ void SerialReader::flush() {
 void SerialReader::finish() {
   finished_ = true;
   flush();
-  if (blob_) blob_->check_unchanged();
+  check_unchanged();
   const auto seconds = [&](std::uint64_t frames) {
     return static_cast<double>(frames) / format_.rate_hz;
   };

@@ -33,6 +33,10 @@ class SerialReader {
   /// Whether it has nothing to decompress or resample.
   bool only_copies() const { return format_.rate_hz == rate_hz_ && decoder_->frames_left() > 0; }
   const std::vector<std::string>& remarks() const { return decoder_->remarks(); }
+  /// Throws if the file has been written to since it was opened.
+  void check_unchanged() const {
+    if (blob_) blob_->check_unchanged();
+  }
 
   /// Another reader of the span from `offset_s` on, or null where the recording cannot be entered.
   /// Offsets must rise. After damage, it may be out of step with this one.

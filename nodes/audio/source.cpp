@@ -7,12 +7,12 @@
 namespace earmark::audio {
 
 std::string outermost_file(const std::string& path) {
-  std::filesystem::path outer;
   std::error_code absent;
-  for (const auto& part : std::filesystem::path(path)) {
-    if (!is_directory(outer /= part, absent)) break;
+  std::size_t end = path.find('/', 1);
+  while (end < path.size() && std::filesystem::is_directory(path.substr(0, end), absent)) {
+    end = path.find('/', end + 1);
   }
-  return outer;
+  return path.substr(0, end);
 }
 
 Source source_of(const std::string& argument) {

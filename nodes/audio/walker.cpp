@@ -78,7 +78,7 @@ class Walker::Walk {
       }
       if (!is_asked_for(entry)) continue;
       if (sought_) sought_->is_found = true;
-      if (sought_ && entry.source.path == sought_->path) levels_.clear();
+      if (sought_ && entry.source.path == sought_->path) paused_ = std::exchange(levels_, {});
       return entry;
     }
     return {};
@@ -101,35 +101,51 @@ class Walker::Walk {
   struct Sought {
     std::string path;
     bool is_found = false;
+    bool is_ahead = false;  ///< Only looked for after the member that the last argument named.
   };
 
   bool is_asked_for(const Entry& entry) const {
     if (!sought_) return true;
+    if (sought_->is_ahead) return entry.source.path == sought_->path;
     const std::string path = entry.source.path + '/';
     const std::string sought = sought_->path + '/';
     return path.starts_with(sought) ||
            (entry.kind == Entry::Kind::failed && sought.starts_with(path));
   }
 
-  bool step(Entry& entry, const Wanted& wanted) {
-    if (levels_.empty() && sought_) {
-      const Sought sought = *std::exchange(sought_, std::nullopt);
-      if (sought.is_found) return false;
-      entry.source.path = sought.path;
-      throw std::runtime_error(outermost_file(sought.path) + " holds nothing of this name");
+  bool end_search(Entry& entry) {
+    const Sought sought = *std::exchange(sought_, std::nullopt);
+    if (sought.is_found) return false;
+    if (sought.is_ahead) {
+      --next_argument_;
+      return false;
     }
-    if (levels_.empty()) {
-      entry.source = source_of(arguments_[next_argument_++]);
-      side_ = entry.source.channel;
-      folders_seen_.clear();
-      if (entry.source.path == "-") return visit_pipe(entry, stream_of(STDIN_FILENO), wanted);
-      std::string& path = entry.source.path;
-      if (access(path.c_str(), F_OK) != 0 && errno == ENOTDIR) {
-        sought_ = {path.substr(0, path.find_last_not_of('/') + 1)};
-        path = outermost_file(path);
+    entry.source.path = sought.path;
+    throw std::runtime_error(outermost_file(sought.path) + " holds nothing of this name");
+  }
+
+  bool visit_argument(Entry& entry, const Wanted& wanted) {
+    entry.source = source_of(arguments_[next_argument_++]);
+    side_ = entry.source.channel;
+    folders_seen_.clear();
+    std::vector<Level> paused = std::exchange(paused_, {});
+    std::string& path = entry.source.path;
+    if (path == "-") return visit_pipe(entry, stream_of(STDIN_FILENO), wanted);
+    if (access(path.c_str(), F_OK) != 0 && errno == ENOTDIR) {
+      sought_ = {path.substr(0, path.find_last_not_of('/') + 1)};
+      path = outermost_file(path);
+      // Members that are named in their stored order take one pass.
+      if (!paused.empty() && paused.front().path == path) {
+        sought_->is_ahead = true;
+        levels_ = std::move(paused);
+        return false;
       }
-      return visit_path(entry, true, wanted);
     }
+    return visit_path(entry, true, wanted);
+  }
+
+  bool step(Entry& entry, const Wanted& wanted) {
+    if (levels_.empty()) return sought_ ? end_search(entry) : visit_argument(entry, wanted);
     Level& level = levels_.back();
     entry.source.path = level.path;
     if (level.archive) {
@@ -272,6 +288,7 @@ class Walker::Walk {
   std::optional<int> side_;
   std::optional<Sought> sought_;
   std::vector<Level> levels_;
+  std::vector<Level> paused_;  ///< Where the last argument's member was found.
   std::set<FolderId> folders_seen_;
 };
 

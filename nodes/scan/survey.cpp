@@ -17,6 +17,9 @@ using Kind = audio::Entry::Kind;
 constexpr std::chrono::milliseconds delivery_interval{250};
 constexpr std::size_t waiting_bytes_per_thread = 8 << 20;
 constexpr std::size_t delivery_bytes_per_thread = 1 << 20;
+/// Short clips make a megabyte in a few milliseconds, less than a commit takes.
+constexpr double delivery_s_per_thread = 300;
+constexpr std::size_t clip_delivery_bytes_per_thread = 5 << 20;
 constexpr std::size_t bytes_per_piece = 1024;
 constexpr std::size_t most_entries_per_walk = 256;
 
@@ -53,8 +56,11 @@ class Survey {
                                             readable_.begin()->second == &files_.front()));
     const bool can_walk = !is_walking_ && !has_walked_ && !is_full;
 
-    const bool is_due = is_full || waiting_bytes_ > delivery_bytes_per_thread * threads_ ||
-                        Clock::now() > delivered_ + delivery_interval;
+    const bool are_clips = heard_s_ - delivered_s_ < delivery_s_per_thread * threads_;
+    const std::size_t due_bytes =
+        threads_ * (are_clips ? clip_delivery_bytes_per_thread : delivery_bytes_per_thread);
+    const bool is_due =
+        is_full || waiting_bytes_ > due_bytes || Clock::now() > delivered_ + delivery_interval;
     if (can_deliver && is_due) return deliver();
     if (can_walk && readable_.size() + 1 < threads_) return walk();
     if (can_read && unheard_.size() < (threads_ + 1) / 2) return read();
@@ -198,6 +204,7 @@ class Survey {
 
   graph::Task deliver() {
     is_delivering_ = true;
+    delivered_s_ = heard_s_;
     delivered_ = Clock::now();
     const auto pieces = std::make_shared<std::vector<Piece>>(std::exchange(ready_, {}));
     return [this, pieces] {
@@ -225,6 +232,7 @@ class Survey {
   std::size_t walked_ = 0;
   std::size_t waiting_bytes_ = 0;  ///< Of the pieces that are heard, until they have been taken.
   double heard_s_ = 0;
+  double delivered_s_ = 0;  ///< What had been heard when the last delivery began.
   bool is_walking_ = false;
   bool has_walked_ = false;
   bool is_delivering_ = false;

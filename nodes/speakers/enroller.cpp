@@ -55,6 +55,7 @@ void Enroller::add(std::span<const Enrolment> group, std::vector<Sample> samples
   if (lots.empty()) return;
 
   if (!database_) open();
+  std::erase_if(judges_, [&](const auto& judge) { return !lots.contains(judge.first); });
   Transaction transaction(*database_, Transaction::Mode::write);
   std::vector<Speaker> speakers;
   for (auto& [name, lot] : lots) {
@@ -91,12 +92,16 @@ void Enroller::finish() {
 }
 
 void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
-  Models models(*database_, *comparer_);
-  models.load({&speaker, 1});
+  if (!judges_.contains(speaker.name)) {
+    Models models(*database_, *comparer_);
+    models.load({&speaker, 1});
+    judges_[speaker.name] = models.profiles()[0].model;
+  }
+  const graph::Model& judge = judges_[speaker.name];
   std::vector<double> chances(lot.samples.size());
   numeric::for_each_block(chances.size(), 1, [&](std::size_t i, std::size_t) {
     const graph::Values speech = comparer_->values_of(lot.samples[i].print);
-    chances[i] = comparer_->compare(models.profiles()[0].model, speech).chance;
+    chances[i] = comparer_->compare(judge, speech).chance;
   });
   double unlike_minus_like_s = 0;
   for (std::size_t i = 0; i < chances.size(); ++i) {

@@ -59,6 +59,8 @@ class Enroller {
   std::optional<Database> database_;
   std::optional<Comparer> comparer_;
   std::set<std::string> new_names_;
+  /// The models of the latest group's known names, from before that name's run of groups.
+  std::map<std::string, graph::Model> judges_;
   std::map<std::string, bool>
       is_stale_;  ///< By name: whether a group came after the model was made.
   std::map<std::string, Gain> gains_;

@@ -32,7 +32,8 @@ TEST_CASE("slips: a run in which every input fails keeps the earlier output") {
   folder.write("pairs", "audio/june1.wav calls/x.wav\n");
   for (const std::string command :
        {"earmark score --trials pairs --out w.scores", "earmark scan calls/x.wav --out w.hits"}) {
-    folder.ok("cp audio/june1.wav calls/x.wav && " + command);
+    folder.ok("cp audio/carlo10.wav calls/x.wav && " + command + " && grep x.wav " +
+              command.substr(command.rfind(' ')));
     const std::string good = folder.ok("cksum w.*");
     folder.ok("rm calls/x.wav");
     folder.ok(command, 3);

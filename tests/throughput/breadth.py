@@ -71,7 +71,7 @@ class Commands:
     def scan_for_many(self) -> list[Word]:
         enroll = self.enroll_many()
         timed(self.lab.program, *enroll, statuses=FINISHED)
-        return ["scan", *self.inputs.calls, *enroll[-2:]]
+        return ["scan", *self.lab.calls, *enroll[-2:]]
 
     def run(self, name: str) -> list[Word]:
         system = self.lab.system(self.pipeline) or [self.pipeline]
@@ -93,7 +93,7 @@ class Commands:
 
     def calibrate(self, name: str) -> list[Word]:
         files = self.inputs.files(name)
-        job = self.inputs.job(len(self.inputs.calls) // 3, files, min(len(files), 200))
+        job = self.inputs.job(len(self.inputs.calls) // 3, files, min(len(files), 60))
         return ["calibrate", *self.lab.system(self.pipeline), *job, *self.out]
 
     def cases(self) -> Iterator[tuple[str, Callable[[], list[Word]]]]:

@@ -84,6 +84,10 @@ TEST_CASE("a long recording is the same in legs, on any number of threads") {
   for (const std::string name : {"a.wav", "wide.wav", "a.mp3", "a.opus", "a.ogg", "a.flac"}) {
     CAPTURE(name);
     CHECK(check_against_one_decoder(source_with(long_file(name))) == "");
+    audio::ChannelReader reader(source_with(long_file(name)), 8000);
+    reader.fill(100 * leg_samples);
+    // The join in silence is taken only from a decoder whose place is certain.
+    CHECK(reader.branches_taken() >= (name.ends_with("wav") ? 3 : 2));
   }
   for (const std::string name : {"wide.wav", "a.mp3"}) {
     audio::Source span = source_with(long_file(name));

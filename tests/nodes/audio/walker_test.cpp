@@ -135,6 +135,11 @@ TEST_CASE("a member or a folder inside an archive can be named as it is shown") 
   CHECK(folder.walk({"in.tgz/calls/b.wav", "in.tgz/calls/a/", "calls/b.wav"}) ==
         "in.tgz/calls/b.wav\nin.tgz/calls/a/no extension\ncalls/b.wav\n");
   CHECK(folder.walk({"out.tar/in.tgz/calls/b.wav:A"}) == "out.tar/in.tgz/calls/b.wav\n");
+  CHECK(folder.walk({"calls//../in.tgz/calls/b.wav"}) == "calls//../in.tgz/calls/b.wav\n");
+  const std::string first = "in.tgz/calls/a/no extension";
+  const std::string second = "in.tgz/calls/b.wav";
+  CHECK(folder.walk({first, second, second, first}) ==
+        first + "\n" + second + "\n" + second + "\n" + first + "\n");
   for (const std::string absent : {"in.tgz/calls/b", "calls/b.wav/c.wav"}) {
     const std::string text = folder.walk({absent, "calls/b.wav"});
     CHECK(text.starts_with(absent + " failed: "));

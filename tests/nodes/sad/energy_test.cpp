@@ -43,7 +43,8 @@ TEST_CASE("a long recording's speech does not depend on where its blocks fall") 
   // A rotation keeps the levels, and so the percentiles, but for the frames by its seams.
   constexpr std::ptrdiff_t shift = 12'345;
   features::Features turned = energy;
-  std::ranges::rotate(turned.frames.values(), turned.frames.values().begin() + shift);
+  const std::span<float> levels = turned.frames.values();
+  std::rotate(levels.begin(), levels.begin() + shift, levels.end());
   const auto frames = detect_by_energy(energy).frames;
   const auto turned_frames = detect_by_energy(turned).frames;
   REQUIRE(frames.size() > 60'000);
