@@ -87,6 +87,8 @@ Connection::Connection(std::filesystem::path path)
   run_script("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF");
   // Most pages hold prints, which are not read twice.
   run_script("PRAGMA cache_size = -768");
+  // Writing changed pages before the commit waits for the disk, and locks out every reader.
+  run_script("PRAGMA cache_spill = 500");
 }
 
 void Connection::run_script(const std::string& statements) {
