@@ -62,20 +62,21 @@ class Passage {
     const std::vector<graph::Segment> ready = std::exchange(segments_, {});
     const Piece blank = blank_;
     std::string cause;
-    const auto do_job = [&](std::size_t job) {
-      // Outside failure_of(): a work folder that cannot be written is not the recording's fault.
-      if (job == 0) {
-        for (const graph::Segment& segment : ready) prepare(segment, blank);
-      } else if (entry_.kind == audio::Entry::Kind::failed) {
-        cause = entry_.cause;
-      } else {
-        cause = graph::failure_of([this] { read_part(); });
-      }
+    // Outside failure_of(): a work folder that cannot be written is not the recording's fault.
+    const auto prepare_ready = [&] {
+      for (const graph::Segment& segment : ready) prepare(segment, blank);
     };
-    if (ready.empty() || finished_) {
-      do_job(finished_ ? 0 : 1);
+    const auto read_on = [&] {
+      cause = entry_.kind == audio::Entry::Kind::failed
+                  ? entry_.cause
+                  : graph::failure_of([this] { read_part(); });
+    };
+    if (finished_) {
+      prepare_ready();
+    } else if (ready.empty()) {
+      read_on();
     } else {
-      numeric::for_each_job(2, do_job);
+      numeric::for_each_job(2, [&](std::size_t job) { job == 0 ? prepare_ready() : read_on(); });
     }
     if (cause.empty()) return;
     finished_ = true;

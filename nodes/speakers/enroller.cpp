@@ -35,9 +35,10 @@ void Enroller::open() {
 }
 
 std::vector<Sample> Enroller::hear(std::span<const Enrolment> group) const {
-  std::vector<Excerpt> excerpts;
-  for (const Enrolment& enrolment : group) excerpts.push_back(enrolment.excerpt);
-  return printer_.take(excerpts);
+  std::vector<Sample> samples(group.size());
+  numeric::for_each_job(group.size(),
+                        [&](std::size_t i) { samples[i] = printer_.take(group[i].excerpt); });
+  return samples;
 }
 
 void Enroller::add(std::span<const Enrolment> group, std::vector<Sample> samples) {

@@ -101,10 +101,4 @@ Sample Printer::take(const Excerpt& excerpt) const {
   return sample;
 }
 
-std::vector<Sample> Printer::take(std::span<const Excerpt> excerpts) const {
-  std::vector<Sample> samples(excerpts.size());
-  numeric::for_each_job(samples.size(), [&](std::size_t i) { samples[i] = take(excerpts[i]); });
-  return samples;
-}
-
 }  // namespace earmark::speakers

@@ -51,8 +51,6 @@ class Printer {
   /// The sample has its origin's `sound`, its `speech_s`, and a print or a failure.
   Sample take(audio::Waveform speech) const;
   Sample take(const Excerpt& excerpt) const;
-  /// In parallel.
-  std::vector<Sample> take(std::span<const Excerpt> excerpts) const;
 
  private:
   Sample take_or_throw(const Excerpt& excerpt) const;
