@@ -14,7 +14,7 @@ include(cmake/builtin.cmake)
 
 add_library(earmark STATIC)
 add_library(earmark::earmark ALIAS earmark)
-earmark_sources(earmark graph nodes)
+earmark_sources(earmark graph nodes apps/search apps/study apps/cluster apps/report)
 earmark_embed(earmark)
 target_compile_features(earmark PUBLIC cxx_std_20)
 target_include_directories(earmark PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
@@ -22,7 +22,7 @@ target_compile_definitions(earmark PRIVATE EARMARK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(earmark PUBLIC fmt::fmt PRIVATE ${EARMARK_LIBRARIES})
 
 add_executable(earmark_program)
-earmark_sources(earmark_program apps)
+earmark_sources(earmark_program apps/cli)
 set_target_properties(earmark_program PROPERTIES OUTPUT_NAME earmark)
 target_link_libraries(earmark_program PRIVATE earmark Boost::program_options
                       nlohmann_json::nlohmann_json)

@@ -2,15 +2,15 @@
 
 #include <limits>
 
+#include "graph/checksum.hpp"
 #include "graph/error.hpp"
 #include "graph/files.hpp"
-#include "graph/seal.hpp"
 
 namespace earmark::graph {
 namespace {
 
-constexpr Seal work_folder_seal{"work folder", 1};
-constexpr Seal work_entry_seal{"work", 1};
+constexpr ChecksummedFormat work_folder_format{"work folder", 1};
+constexpr ChecksummedFormat work_entry_format{"work", 1};
 
 }  // namespace
 
@@ -20,9 +20,9 @@ WorkFolder::WorkFolder(std::filesystem::path folder, const std::string& build, O
   if (create_directories(folder_, error)) permissions(folder_, std::filesystem::perms::owner_all);
   if (error) fail("cannot make the work folder {}: {}", folder_.string(), error.message());
   const auto manifest = folder_ / "earmark-work";
-  if (!exists(manifest)) write_file(manifest, work_folder_seal.wrap(build + "\n"));
+  if (!exists(manifest)) write_file(manifest, work_folder_format.wrap(build + "\n"));
   const std::string bytes = read_file(manifest, 4096);
-  const std::string_view made_by = work_folder_seal.unwrap(bytes, manifest.string());
+  const std::string_view made_by = work_folder_format.unwrap(bytes, manifest.string());
   if (made_by != build + "\n") {
     fail(
         "the work folder {} was made by {}, and this is {}; results would differ, so use a new "
@@ -40,7 +40,7 @@ std::optional<std::string> WorkFolder::find(std::string_view kind, const std::st
   if (!exists(file)) return std::nullopt;
   const std::string bytes = read_file(file, std::numeric_limits<std::size_t>::max());
   try {
-    return std::string(work_entry_seal.unwrap(bytes, file.string()));
+    return std::string(work_entry_format.unwrap(bytes, file.string()));
   } catch (const std::runtime_error& error) {
     observer_.note(fmt::format("{}; doing that work again", error.what()));
     return std::nullopt;
@@ -51,7 +51,7 @@ void WorkFolder::keep(std::string_view kind, const std::string& key, std::string
   const auto file = file_of(kind, key);
   std::error_code reported_by_the_write;
   create_directories(file.parent_path(), reported_by_the_write);
-  write_file(file, work_entry_seal.wrap(bytes), OutputFile::Access::owner_only);
+  write_file(file, work_entry_format.wrap(bytes), OutputFile::Access::owner_only);
   const std::lock_guard lock(mutex_);
   ++added_[std::string(kind)];
 }

@@ -18,10 +18,10 @@ namespace earmark::graph {
 struct Envelope {
   SegmentId id{};
   Values values;
-  std::size_t next_node = 0;  ///< Nodes before it have run, or their values came from a print.
+  std::size_t next_node = 0;  ///< Nodes before it have run, or their values came from a snapshot.
   Notes notes;
   std::string failure;  ///< Once set, the remaining nodes are passed over.
-  Print print;
+  Snapshot snapshot;
 };
 
 /// What a step throws ends the whole run, so an item's own failure goes in its envelope.

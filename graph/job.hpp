@@ -22,7 +22,7 @@ inline std::string label(const Labels& labels, const std::string& name) {
 
 /// A segment's values as bytes, taken before the first node that can be refitted. It stands in
 /// for the segment's source, and stays valid when the system is calibrated or refitted.
-using Print = std::shared_ptr<const std::string>;
+using Snapshot = std::shared_ptr<const std::string>;
 
 /// One unit of input.
 struct Segment {
@@ -30,7 +30,7 @@ struct Segment {
   std::any source;  ///< Read by the pipeline's first node.
   Labels labels;
   std::string identity;  ///< Differs whenever the content does. Empty keeps it out of work folders.
-  Print print;           ///< When set, `source` is not read.
+  Snapshot snapshot;     ///< When set, `source` is not read.
 };
 
 /// Stable positions in a job's lists.

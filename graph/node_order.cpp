@@ -41,7 +41,7 @@ void report_cycle(const Pipeline& pipeline, const std::vector<std::size_t>& orde
   diagnostics.add(declaration.nodes[node].place, "a cycle of inputs: " + join(names, " -> "));
 }
 
-/// Drops what no output needs, and puts late what a refit changes, so that prints hold the rest.
+/// Drops what no output needs, and puts late what a refit changes, so that snapshots hold the rest.
 Pipeline arranged(Pipeline pipeline, std::vector<std::size_t> order) {
   std::vector<bool> used(order.size());
   for (const auto& [name, node] : pipeline.outputs) used[node] = true;

@@ -20,7 +20,7 @@ std::size_t Pipeline::end_of(Scope scope) const {
   return std::ranges::count_if(nodes, [&](const Node& node) { return node.scope() <= scope; });
 }
 
-std::size_t Pipeline::print_cut() const {
+std::size_t Pipeline::snapshot_cut() const {
   const auto is_past = [](const Node& node) {
     return node.scope() != Scope::segment || node.type->refit;
   };

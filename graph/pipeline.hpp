@@ -42,7 +42,7 @@ struct Pipeline {
   /// The first node after those of `scope`.
   std::size_t end_of(Scope scope) const;
   /// The first segment node that can be refitted, or else the end of the segment scope.
-  std::size_t print_cut() const;
+  std::size_t snapshot_cut() const;
   /// The last node that reads this one's output, or the node itself; `nodes.size()` for an output.
   std::size_t last_reader(std::size_t node) const;
 };

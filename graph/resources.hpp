@@ -13,8 +13,8 @@ struct Resources {
   std::filesystem::path spill_folder;               ///< Empty for the temporary folder.
   Cache* cache = nullptr;
   Observer* observer = &no_observer();
-  /// Has the cache hold the values of the whole segment scope instead of prints, so that no segment
-  /// node runs twice. The segments may then have no prints of their own.
+  /// Has the cache hold the values of the whole segment scope instead of snapshots, so that no
+  /// segment node runs twice. The segments may then have no snapshots of their own.
   bool caches_whole_segments = false;
 };
 

@@ -10,8 +10,8 @@ SegmentChain::SegmentChain(const System& system, std::size_t end, const Resource
     : pipeline_(system.pipeline),
       resources_(resources),
       cut_(resources.caches_whole_segments ? pipeline_.end_of(Scope::segment)
-                                           : pipeline_.print_cut()) {
-  if (end >= cut_) print_fingerprint_ = system.fingerprint_before(cut_);
+                                           : pipeline_.snapshot_cut()) {
+  if (end >= cut_) snapshot_fingerprint_ = system.fingerprint_before(cut_);
   for (std::size_t node = 0; node < end; ++node) {
     last_readers_.push_back(pipeline_.last_reader(node));
     if (last_readers_[node] > node) nodes_.emplace_back(system, node);
@@ -19,11 +19,12 @@ SegmentChain::SegmentChain(const System& system, std::size_t end, const Resource
 }
 
 std::string SegmentChain::key_of(const Segment& segment) const {
-  if (segment.identity.empty() || print_fingerprint_.empty()) return {};
-  return hash_of(print_fingerprint_, segment.identity, segment.labels);
+  if (segment.identity.empty() || snapshot_fingerprint_.empty()) return {};
+  return hash_of(snapshot_fingerprint_, segment.identity, segment.labels);
 }
 
-std::vector<Step> SegmentChain::steps(std::span<const Segment> segments, bool keep_prints) const {
+std::vector<Step> SegmentChain::steps(std::span<const Segment> segments,
+                                      bool keep_snapshots) const {
   std::vector<Step> steps;
   const auto add = [&](auto step) {
     steps.emplace_back(
@@ -37,9 +38,9 @@ std::vector<Step> SegmentChain::steps(std::span<const Segment> segments, bool ke
   };
   add([this](const Segment& segment, Envelope& envelope) { load(segment, envelope); });
   add_nodes(0, cut_);
-  if (!print_fingerprint_.empty()) {
-    add([this, keep_prints](const Segment& segment, Envelope& envelope) {
-      take_print(segment, envelope, keep_prints);
+  if (!snapshot_fingerprint_.empty()) {
+    add([this, keep_snapshots](const Segment& segment, Envelope& envelope) {
+      take_snapshot(segment, envelope, keep_snapshots);
     });
   }
   add_nodes(cut_, last_readers_.size());
@@ -61,17 +62,17 @@ Values SegmentChain::prepare(const Segment& segment) const {
 
 void SegmentChain::load(const Segment& segment, Envelope& envelope) const {
   if (envelope.next_node > 0) return;
-  envelope.print = segment.print;
-  const std::string key = resources_.cache != nullptr && !segment.print ? key_of(segment) : "";
+  envelope.snapshot = segment.snapshot;
+  const std::string key = resources_.cache != nullptr && !segment.snapshot ? key_of(segment) : "";
   const Span span(*resources_.observer, "(load)");
   if (auto bytes = key.empty() ? std::nullopt : resources_.cache->find("segments", key)) {
-    std::string print;
-    ByteReader{*bytes}(envelope.notes.messages, print);
-    envelope.print = std::make_shared<std::string>(std::move(print));
+    std::string snapshot;
+    ByteReader{*bytes}(envelope.notes.messages, snapshot);
+    envelope.snapshot = std::make_shared<std::string>(std::move(snapshot));
   }
-  envelope.values = envelope.print ? values_from_bytes(pipeline_, *envelope.print)
-                                   : Values(pipeline_.nodes.size());
-  if (envelope.print) envelope.next_node = cut_;
+  envelope.values = envelope.snapshot ? values_from_bytes(pipeline_, *envelope.snapshot)
+                                      : Values(pipeline_.nodes.size());
+  if (envelope.snapshot) envelope.next_node = cut_;
 }
 
 void SegmentChain::run(const BoundNode& node, const Segment& segment, Envelope& envelope) const {
@@ -87,26 +88,27 @@ void SegmentChain::run(const BoundNode& node, const Segment& segment, Envelope& 
   }
 }
 
-void SegmentChain::take_print(const Segment& segment, Envelope& envelope, bool keep) const {
+void SegmentChain::take_snapshot(const Segment& segment, Envelope& envelope, bool keep) const {
   const std::string key = resources_.cache != nullptr ? key_of(segment) : "";
-  const bool is_new = !envelope.print && envelope.failure.empty() && envelope.next_node <= cut_;
+  const bool is_new = !envelope.snapshot && envelope.failure.empty() && envelope.next_node <= cut_;
   if (is_new && (keep || !key.empty())) {
     const Span span(*resources_.observer, "(save)");
-    envelope.print = std::make_shared<std::string>(values_to_bytes(pipeline_, envelope.values));
+    envelope.snapshot = std::make_shared<std::string>(values_to_bytes(pipeline_, envelope.values));
     if (!key.empty()) {
-      resources_.cache->keep("segments", key, to_bytes(envelope.notes.messages, *envelope.print));
+      resources_.cache->keep("segments", key,
+                             to_bytes(envelope.notes.messages, *envelope.snapshot));
     }
   }
-  if (!keep) envelope.print = nullptr;
+  if (!keep) envelope.snapshot = nullptr;
 }
 
 void prepare_segments(const System& system, std::span<const Segment> segments, Prepare goal,
                       const Resources& resources, const Step& deliver) {
-  const bool prints = goal == Prepare::prints;
+  const bool snapshots = goal == Prepare::snapshots;
   const SegmentChain chain(
-      system, prints ? system.pipeline.print_cut() : system.pipeline.end_of(Scope::segment),
+      system, snapshots ? system.pipeline.snapshot_cut() : system.pipeline.end_of(Scope::segment),
       resources);
-  std::vector<Step> steps = chain.steps(segments, prints);
+  std::vector<Step> steps = chain.steps(segments, snapshots);
   std::atomic<std::size_t> done = 0;
   steps.emplace_back([&](Envelope& envelope) {
     deliver(envelope);

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "graph/checksum.hpp"
 #include "graph/hash.hpp"
 #include "graph/pipeline_text.hpp"
-#include "graph/seal.hpp"
 
 namespace earmark::graph {
 namespace {
 
-constexpr Seal system_seal{"system", 1};
+constexpr ChecksummedFormat system_format{"system", 1};
 
 void read_parts(ByteReader& reader, System& system) {
   for (const Node& node : system.pipeline.nodes) {
@@ -61,7 +61,9 @@ std::string System::fingerprint_before(std::size_t end) const {
   return hash_of(facts);
 }
 
-std::string System::print_fingerprint() const { return fingerprint_before(pipeline.print_cut()); }
+std::string System::snapshot_fingerprint() const {
+  return fingerprint_before(pipeline.snapshot_cut());
+}
 
 std::string System::fingerprint() const {
   return hash_of(fingerprint_before(pipeline.nodes.size()), to_toml(pipeline));
@@ -86,12 +88,12 @@ std::string system_to_bytes(const System& system) {
     writer(part ? std::optional(system.parts.at(node.name).hash) : std::nullopt);
     if (part) node.type->part->write(part.get(), writer);
   }
-  return system_seal.wrap(contents);
+  return system_format.wrap(contents);
 }
 
 System system_from_bytes(std::string_view bytes, std::string_view origin,
                          const Registry& registry) {
-  ByteReader reader(system_seal.unwrap(bytes, origin));
+  ByteReader reader(system_format.unwrap(bytes, origin));
   try {
     System system;
     std::string text;

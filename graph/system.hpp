@@ -27,8 +27,8 @@ struct System {
   std::string part_bytes(const Node& node) const;
   void set_part_bytes(const Node& node, std::string_view bytes);
 
-  /// Equal for two systems whose prints are interchangeable.
-  std::string print_fingerprint() const;
+  /// Equal for two systems whose snapshots are interchangeable.
+  std::string snapshot_fingerprint() const;
   /// The same for the values that the first `end` nodes leave to the rest.
   std::string fingerprint_before(std::size_t end) const;
   /// Equal for two systems whose results are.

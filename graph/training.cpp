@@ -128,7 +128,7 @@ System train(const Pipeline& pipeline, std::span<const Segment> segments,
 }
 
 bool can_refit(const Pipeline& pipeline) {
-  return pipeline.print_cut() < pipeline.end_of(Scope::segment);
+  return pipeline.snapshot_cut() < pipeline.end_of(Scope::segment);
 }
 
 System refit(System system, std::span<const Segment> segments, const Resources& resources) {

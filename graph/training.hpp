@@ -15,7 +15,7 @@ System train(const Pipeline& pipeline, std::span<const Segment> segments,
 
 bool can_refit(const Pipeline& pipeline);
 
-/// Fits again, on unlabelled segments or their prints, the nodes that allow it.
+/// Fits again, on unlabelled segments or their snapshots, the nodes that allow it.
 System refit(System system, std::span<const Segment> segments, const Resources& resources = {});
 
 /// Walks the trial scope and fits each node on a job whose trials all have `is_target`.

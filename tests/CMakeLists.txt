@@ -12,9 +12,9 @@ target_compile_options(test_support PUBLIC -O0)
 set_source_files_properties(support/locations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PROGRAM=\"${PROJECT_BINARY_DIR}/earmark\";REFERENCE_DIR=\"${EARMARK_REFERENCE_DIR}\"")
 
-# One test program per folder: test_graph, test_apps, test_audio and so on.
+# One test program per folder: test_graph, test_cli, test_audio and so on.
 file(GLOB stages LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     graph apps nodes/*)
+     graph apps/* nodes/*)
 foreach(folder IN LISTS stages)
   cmake_path(GET folder FILENAME name)
   add_executable(test_${name})
@@ -22,6 +22,6 @@ foreach(folder IN LISTS stages)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
-add_dependencies(test_apps earmark_program)
+add_dependencies(test_cli earmark_program)
 add_dependencies(test_api earmark_program)
 add_subdirectory(throughput)

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "graph/seal.hpp"
+#include "graph/checksum.hpp"
 #include "graph/segment_chain.hpp"
 #include "graph/trial_plan.hpp"
 #include "nodes/audio/source.hpp"
@@ -12,7 +12,7 @@
 namespace earmark::api {
 namespace {
 
-constexpr graph::Seal speaker_seal{"speaker", 1};
+constexpr graph::ChecksummedFormat speaker_format{"speaker", 1};
 
 std::vector<std::size_t> nodes_of_a_match(const graph::Pipeline& pipeline) {
   std::vector<std::size_t> nodes;
@@ -117,7 +117,7 @@ Match Recogniser::adapt(Speaker& speaker, const Utterance& utterance) const {
 
 std::string Recogniser::save(const Speaker& speaker) const {
   engine_->require_own(speaker.system_, "speaker");
-  return speaker_seal.wrap(
+  return speaker_format.wrap(
       graph::to_bytes(speaker.system_, speaker.model_.labels,
                       graph::values_to_bytes(engine_->system.pipeline, speaker.model_.state)));
 }
@@ -126,8 +126,8 @@ Speaker Recogniser::load(std::string_view bytes) const {
   Speaker speaker;
   speaker.model_.name = "speaker";
   std::string state;
-  graph::ByteReader(speaker_seal.unwrap(bytes, "the speaker"))(speaker.system_,
-                                                               speaker.model_.labels, state);
+  graph::ByteReader(speaker_format.unwrap(bytes, "the speaker"))(speaker.system_,
+                                                                 speaker.model_.labels, state);
   engine_->require_own(speaker.system_, "speaker");
   speaker.model_.state = graph::values_from_bytes(engine_->system.pipeline, state);
   return speaker;

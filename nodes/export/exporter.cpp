@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "nodes/audio/source.hpp"
-#include "nodes/protocol/table_cell.hpp"
+#include "nodes/lists/table_cell.hpp"
 
 namespace earmark::exports {
 
@@ -69,8 +69,8 @@ void Exporter::write(const std::string& key, std::optional<int> side, double sta
   if (!refusal.empty()) return observer_.failure(path_, refusal);
   ++key_count_;
   if (!key_table_) return;
-  key_table_->write(fmt::format("{}\t{}\t{}\t{:.3f}\n", protocol::table_cell(key),
-                                protocol::table_cell(path_), side ? audio::side_name(*side) : "",
+  key_table_->write(fmt::format("{}\t{}\t{}\t{:.3f}\n", lists::table_cell(key),
+                                lists::table_cell(path_), side ? audio::side_name(*side) : "",
                                 start_s));
 }
 

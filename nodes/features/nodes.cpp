@@ -2,7 +2,6 @@
 #include "nodes/features/cepstra.hpp"
 #include "nodes/features/energy.hpp"
 #include "nodes/features/transforms.hpp"
-#include "nodes/sad/speech.hpp"
 
 namespace earmark::features {
 namespace {
@@ -108,22 +107,6 @@ struct JoinNode {
   }
 };
 
-struct SelectNode {
-  struct Options {
-    double min_speech_s = 0.2;
-  };
-  static void describe(Spec& spec, Options& options) {
-    spec.node("features.select", Scope::segment, "Keeps the frames that are speech.");
-    spec.inputs({"features", "speech"});
-    spec.option("min_speech_s", options.min_speech_s, {0, 3600},
-                "A segment with less speech fails as too short.");
-  }
-  Options options;
-  Features operator()(const Features& input, const sad::Speech& speech) const {
-    return select(input, speech.frames, options.min_speech_s);
-  }
-};
-
 struct NormaliseNode {
   struct Options {
     bool variance = true;
@@ -149,7 +132,6 @@ void add_features_nodes(graph::Registry& registry) {
   registry.add(graph::node_type<DeltasNode>());
   registry.add(graph::node_type<WarpNode>());
   registry.add(graph::node_type<JoinNode>());
-  registry.add(graph::node_type<SelectNode>());
   registry.add(graph::node_type<NormaliseNode>());
 }
 

@@ -1,4 +1,5 @@
 #include "graph/node.hpp"
+#include "nodes/features/transforms.hpp"
 #include "nodes/sad/durations.hpp"
 #include "nodes/sad/energy.hpp"
 
@@ -53,12 +54,29 @@ struct DropQuietestNode {
   }
 };
 
+struct SelectNode {
+  struct Options {
+    double min_speech_s = 0.2;
+  };
+  static void describe(graph::Spec& spec, Options& options) {
+    spec.node("features.select", graph::Scope::segment, "Keeps the frames that are speech.");
+    spec.inputs({"features", "speech"});
+    spec.option("min_speech_s", options.min_speech_s, {0, 3600},
+                "A segment with less speech fails as too short.");
+  }
+  Options options;
+  features::Features operator()(const features::Features& input, const Speech& speech) const {
+    return features::select(input, speech.frames, options.min_speech_s);
+  }
+};
+
 }  // namespace
 
 void add_energy_sad_nodes(graph::Registry& registry) {
   registry.add(graph::node_type<EnergyDetectorNode>());
   registry.add(graph::node_type<MinDurationNode>());
   registry.add(graph::node_type<DropQuietestNode>());
+  registry.add(graph::node_type<SelectNode>());
 }
 
 }  // namespace earmark::sad

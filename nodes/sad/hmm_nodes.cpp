@@ -5,7 +5,7 @@
 #include "graph/node.hpp"
 #include "nodes/audio/source.hpp"
 #include "nodes/gmm/examples.hpp"
-#include "nodes/protocol/rttm.hpp"
+#include "nodes/lists/rttm.hpp"
 #include "nodes/sad/hmm.hpp"
 
 namespace earmark::sad {
@@ -19,8 +19,8 @@ class ReferenceLabels {
       const std::string path = graph::label(examples.segments[i]->labels, "rttm");
       if (path.empty() || files_.contains(path)) continue;
       auto& recordings = files_[path];
-      const protocol::ListText text{path, graph::read_file(path, protocol::max_list_bytes)};
-      for (const auto& turn : protocol::parse_rttm(text)) recordings[turn.file].push_back(turn);
+      const lists::ListText text{path, graph::read_file(path, lists::max_list_bytes)};
+      for (const auto& turn : lists::parse_rttm(text)) recordings[turn.file].push_back(turn);
     }
   }
 
@@ -47,7 +47,7 @@ class ReferenceLabels {
              static_cast<std::ptrdiff_t>(std::clamp<double>(frame, 0, frames.size()));
     };
     std::fill(frames.begin(), frames.end(), 0);
-    for (const protocol::SpeakerTurn& turn : *turns) {
+    for (const lists::SpeakerTurn& turn : *turns) {
       if (source.channel.value_or(turn.channel) == turn.channel)
         std::fill(at(turn.start_s), at(turn.end_s), 1);
     }
@@ -55,7 +55,7 @@ class ReferenceLabels {
   }
 
  private:
-  using Turns = std::vector<protocol::SpeakerTurn>;
+  using Turns = std::vector<lists::SpeakerTurn>;
   std::map<std::string, std::map<std::string, Turns>> files_;
 };
 

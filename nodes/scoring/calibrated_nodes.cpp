@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "graph/node.hpp"
-#include "nodes/evaluation/metrics.hpp"
+#include "nodes/scoring/metrics.hpp"
 #include "nodes/scoring/ports.hpp"
 #include "nodes/scoring/score_curves.hpp"
 
@@ -44,7 +44,7 @@ struct ThresholdNode {
   static MinCostThreshold calibrate(const Options& /*options*/,
                                     const graph::Development& development) {
     const UnadaptedScores scores(development);
-    return {evaluation::Tradeoff(scores.targets, scores.impostors).min_dcf().threshold};
+    return {Tradeoff(scores.targets, scores.impostors).min_dcf().threshold};
   }
 
   ThresholdNode(const Options& options, const std::shared_ptr<const Trained>& calibrated)

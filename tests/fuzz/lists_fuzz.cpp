@@ -1,17 +1,17 @@
-// sources: nodes/protocol/text_table.cpp nodes/protocol/table_cell.cpp nodes/protocol/fields.cpp
-// sources: nodes/protocol/names.cpp nodes/protocol/trial_list.cpp nodes/protocol/key_join.cpp
-// sources: nodes/protocol/recordings.cpp nodes/protocol/kaldi_folder.cpp nodes/protocol/rttm.cpp
-// sources: nodes/protocol/score_file.cpp
+// sources: nodes/lists/text_table.cpp nodes/lists/table_cell.cpp nodes/lists/fields.cpp
+// sources: nodes/lists/names.cpp nodes/lists/trial_list.cpp nodes/lists/key_join.cpp
+// sources: nodes/lists/recordings.cpp nodes/lists/kaldi_folder.cpp nodes/lists/rttm.cpp
+// sources: nodes/lists/score_file.cpp
 // libraries: fmt
 
 #include <array>
 #include <cstdlib>
 
-#include "nodes/protocol/kaldi_folder.hpp"
-#include "nodes/protocol/key_join.hpp"
-#include "nodes/protocol/rttm.hpp"
-#include "nodes/protocol/score_file.hpp"
-#include "nodes/protocol/table_cell.hpp"
+#include "nodes/lists/kaldi_folder.hpp"
+#include "nodes/lists/key_join.hpp"
+#include "nodes/lists/rttm.hpp"
+#include "nodes/lists/score_file.hpp"
+#include "nodes/lists/table_cell.hpp"
 #include "tests/fuzz/harness.hpp"
 
 namespace earmark::fuzz {
@@ -34,32 +34,32 @@ std::vector<std::string> seeds() {
 
 void parse(const std::string& input) {
   if (input.empty()) return;
-  const protocol::ListText whole{"list", input.substr(1)};
-  std::array<protocol::ListText, 5> files;
-  const auto parts = protocol::pieces_of(whole.text, "~");
+  const lists::ListText whole{"list", input.substr(1)};
+  std::array<lists::ListText, 5> files;
+  const auto parts = lists::pieces_of(whole.text, "~");
   for (std::size_t i = 0; i < files.size() && i < parts.size(); ++i) files[i].text = parts[i];
   switch (input[0] & 7) {
     case 0:
-      protocol::join_key(protocol::parse_trials(files[0]), protocol::parse_key(files[1]));
+      lists::join_key(lists::parse_trials(files[0]), lists::parse_key(files[1]));
       break;
     case 1:
-      protocol::parse_recordings(whole);
+      lists::parse_recordings(whole);
       break;
     case 2:
-      protocol::parse_enrolment(whole);
+      lists::parse_enrolment(whole);
       break;
     case 3:
-      protocol::parse_kaldi_folder({files[0], files[1], files[2], files[3], files[4]});
+      lists::parse_kaldi_folder({files[0], files[1], files[2], files[3], files[4]});
       break;
     case 4:
-      protocol::parse_rttm(whole);
+      lists::parse_rttm(whole);
       break;
     case 5:
-      protocol::parse_scores(whole);
+      lists::parse_scores(whole);
       break;
     default:
-      for (const auto escape : {protocol::table_cell, protocol::table_word}) {
-        if (protocol::cell_text(escape(whole.text)) != whole.text) std::abort();
+      for (const auto escape : {lists::table_cell, lists::table_word}) {
+        if (lists::cell_text(escape(whole.text)) != whole.text) std::abort();
       }
   }
 }

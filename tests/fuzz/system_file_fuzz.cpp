@@ -1,13 +1,13 @@
 // sources: graph/declaration.cpp graph/diagnostics.cpp graph/node_check.cpp graph/node_order.cpp
-// sources: graph/pipeline.cpp graph/pipeline_text.cpp graph/system.cpp graph/seal.cpp
+// sources: graph/pipeline.cpp graph/pipeline_text.cpp graph/system.cpp graph/checksum.cpp
 // graph/hash.cpp sources: graph/spec.cpp graph/node_type.cpp graph/error.cpp
 // nodes/vectors/packed_rows.cpp libraries: fmt xxhash tomlplusplus
 
 #include <cstdlib>
 
+#include "graph/checksum.hpp"
 #include "graph/node.hpp"
 #include "graph/pipeline_text.hpp"
-#include "graph/seal.hpp"
 #include "graph/system.hpp"
 #include "nodes/vectors/packed_rows.hpp"
 #include "tests/fuzz/harness.hpp"
@@ -73,7 +73,7 @@ const graph::Registry& fuzz_nodes() {
   return registry;
 }
 
-constexpr graph::Seal system_format{"system", 1};
+constexpr graph::ChecksummedFormat system_format{"system", 1};
 
 }  // namespace
 

@@ -83,21 +83,21 @@ TEST_CASE("overrides cannot part a system from what it was trained on") {
   CHECK_HAS(error_of([&] { with("scaled.factor=3"); }), "what node 'centred' was trained on");
   CHECK_HAS(error_of([&] { with("centred.in.reading=raw"); }), "was trained on");
   CHECK(with("scaled.factor=2.0").fingerprint() == system.fingerprint());
-  CHECK(with("normal.limit=1").print_fingerprint() == system.print_fingerprint());
-  CHECK(with("centred.negate=true").print_fingerprint() != system.print_fingerprint());
+  CHECK(with("normal.limit=1").snapshot_fingerprint() == system.snapshot_fingerprint());
+  CHECK(with("centred.negate=true").snapshot_fingerprint() != system.snapshot_fingerprint());
 }
 
-TEST_CASE("a print outlives a refit") {
+TEST_CASE("a snapshot outlives a refit") {
   const graph::System system = meter_system({"centred.type=reading.recentre"});
   std::vector<graph::Segment> segments{reading("100"), reading("300")};
-  graph::prepare_segments(system, segments, graph::Prepare::prints, {}, [&](graph::Envelope& done) {
-    segments[index(done.id)].print = done.print;
-  });
+  graph::prepare_segments(
+      system, segments, graph::Prepare::snapshots, {},
+      [&](graph::Envelope& done) { segments[index(done.id)].snapshot = done.snapshot; });
   readings_parsed() = 0;
   const graph::System refitted = graph::refit(system, segments);
   CHECK(readings_parsed() == 0);
   CHECK(trained_number(refitted, "centred") == 200);
-  CHECK(refitted.print_fingerprint() == system.print_fingerprint());
+  CHECK(refitted.snapshot_fingerprint() == system.snapshot_fingerprint());
   CHECK(refitted.fingerprint() != system.fingerprint());
 }
 

@@ -1,0 +1,140 @@
+#include "apps/cli/speaker_options.hpp"
+#include "apps/cli/trial_options.hpp"
+#include "apps/search/speakers/enroller.hpp"
+#include "apps/search/speakers/listed.hpp"
+#include "nodes/audio/forms.hpp"
+#include "nodes/lists/fields.hpp"
+
+namespace earmark::cli {
+namespace {
+
+std::string gender_option(const Arguments& arguments) {
+  if (!arguments.has("gender")) return "";
+  const auto gender = lists::parse_gender(arguments.text("gender"));
+  if (!gender) graph::fail("--gender is '{}'; expected f or m", arguments.text("gender"));
+  return std::string(name_of(*gender));
+}
+
+void check_enroll_usage(const Arguments& arguments) {
+  const std::vector<std::string>& words = arguments.positional;
+  if (arguments.has("list")) {
+    if (words.size() > 1 || arguments.has("start") || arguments.has("end") ||
+        arguments.has("rttm")) {
+      graph::fail(
+          "--list names the audio and its spans, so give no PATH, --start, --end or --rttm");
+    }
+  } else if (words.size() < 2) {
+    graph::fail("missing NAME PATH...; usage: earmark enroll NAME PATH..., or --list LIST");
+  }
+  if (!words.empty() && words[0].empty()) graph::fail("the speaker's name is empty");
+  if (!words.empty() && audio::is_recording(audio::source_of(words[0]).path)) {
+    graph::fail("'{}' is a recording; give the speaker's name first: earmark enroll NAME PATH...",
+                words[0]);
+  }
+  if (arguments.has("rttm-speaker") && !arguments.has("rttm")) {
+    graph::fail("--rttm-speaker needs --rttm");
+  }
+}
+
+void enroll_list(Runner& runner, speakers::Enroller& enroller) {
+  const Arguments& arguments = runner.arguments();
+  std::vector<speakers::Enrolment> all = speakers::listed_enrolments(
+      arguments.text("list"), {arguments.text("audio"), arguments.has("allow-commands")},
+      arguments.positional.empty() ? "" : arguments.positional[0]);
+  if (arguments.has("gender")) {
+    for (speakers::Enrolment& enrolment : all) enrolment.gender = gender_option(arguments);
+  }
+  std::size_t begun = 0;
+  graph::run_in_order(groups_under_way(), [&]() -> graph::Work {
+    const auto group =
+        std::span(all).subspan(begun, std::min(excerpts_per_group, all.size() - begun));
+    if (group.empty()) return {};
+    return [&, group, done = begun += group.size()]() -> graph::Delivery {
+      return [&, group, done, samples = enroller.hear(group)] {
+        enroller.add(group, samples);
+        runner.progress("recordings", done, all.size());
+      };
+    };
+  });
+}
+
+void enroll_paths(Runner& runner, speakers::Enroller& enroller) {
+  const Arguments& arguments = runner.arguments();
+  const std::string& name = arguments.positional[0];
+  const std::string gender = gender_option(arguments);
+  std::optional<speakers::MarkedTurns> marks;
+  if (arguments.has("rttm"))
+    marks.emplace(arguments.text("rttm"), arguments.text("rttm-speaker", name));
+  walk_excerpts(runner, {arguments.positional.begin() + 1, arguments.positional.end()},
+                [&](std::span<const speakers::Excerpt> excerpts) -> graph::Delivery {
+                  std::vector<speakers::Enrolment> group;
+                  for (const speakers::Excerpt& excerpt : excerpts) {
+                    for (auto& part : marks ? marks->in(excerpt) : std::vector{excerpt}) {
+                      group.push_back({name, gender, std::move(part)});
+                    }
+                  }
+                  return [&enroller, group, samples = enroller.hear(group)] {
+                    enroller.add(group, samples);
+                  };
+                });
+}
+
+void report_gain(Runner& runner, const std::string& name, const speakers::Gain& gain) {
+  constexpr double ample_speech_s = 10;
+  std::string message = fmt::format("Enrolled {} from {}, with {:.1f} s of speech", name,
+                                    graph::counted(gain.added, "recording"), gain.added_speech_s);
+  if (gain.added == 0) message = fmt::format("Nothing new for {}", name);
+  if (gain.repeated > 0) {
+    message += fmt::format("; {} already enrolled", graph::counted(gain.repeated, "was", "were"));
+  }
+  if (gain.total_speech_s > gain.added_speech_s + 0.05) {
+    message += fmt::format("; {:.1f} s of speech in all", gain.total_speech_s);
+  }
+  if (gain.total_speech_s < ample_speech_s) message += "; 30 s or more finds a voice much better";
+  runner.note(message);
+}
+
+ExitStatus enroll(Runner& runner) {
+  const Arguments& arguments = runner.arguments();
+  check_enroll_usage(arguments);
+  const std::filesystem::path path = database_path(arguments);
+  // The database may not be there yet.
+  refuse_to_overwrite(arguments.text("trace", "-"), std::vector{path.string()});
+  const auto system = [&] {
+    if (!speakers::Database::exists(path)) return runner.system();
+    speakers::Database database(path);
+    return system_for(database, arguments);
+  };
+  speakers::Enroller enroller(path, system(), arguments.has("force"), runner);
+  (arguments.has("list") ? enroll_list : enroll_paths)(runner, enroller);
+  enroller.finish();
+
+  for (const auto& [name, gain] : enroller.gains()) report_gain(runner, name, gain);
+  if (enroller.gains().empty()) graph::fail("nothing was enrolled");
+  return tally_failures(runner, "the rest were enrolled");
+}
+
+}  // namespace
+
+Command enroll_command() {
+  using Role = Option::Role;
+  return {
+      .name = "enroll",
+      .summary =
+          "Add a speaker, or more audio to one.\n"
+          "A PATH is a file, file:A or file:B for one side of a call, a folder, an archive or -.",
+      .positional = "NAME PATH...",
+      .example = "earmark enroll alice voicemail.wav call.wav:B",
+      .options = with_database_options(with_span_options(
+          {{"force", "", "accept audio that is unlike the name's voice"},
+           {"gender", "f|m", "for the papers' pipelines, which otherwise infer it"},
+           {"rttm", "FILE", "use only the turns that this file gives the speaker", Role::input},
+           {"rttm-speaker", "LABEL", "who they are in the RTTM file (default: NAME)"},
+           {"list", "LIST", "in place of PATH: every speaker in this list, or only NAME",
+            Role::input},
+           {"audio", "DIR", "where the list's relative paths start (default: beside it)"},
+           {"allow-commands", "", "run the commands in a Kaldi wav.scp"}})),
+      .run = with_runner<enroll>};
+}
+
+}  // namespace earmark::cli

@@ -1,0 +1,45 @@
+#include "apps/cluster/archive.hpp"
+
+#include "graph/files.hpp"
+#include "graph/hash.hpp"
+
+namespace earmark::cluster {
+
+DatabaseCopy::DatabaseCopy(const std::filesystem::path& original, std::filesystem::path copy)
+    : path_(std::move(copy)) {
+  speakers::Database database(original);
+  // A killed task leaves its copy behind.
+  std::filesystem::remove(path_.string() + "-journal");
+  graph::write_file(path_, "", graph::OutputFile::Access::owner_only);
+  database.run("VACUUM INTO ?", absolute(path_).string());
+}
+
+DatabaseCopy::~DatabaseCopy() {
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+}
+
+std::size_t hear_share(const scan::Scanner& scanner, speakers::Database& snapshot,
+                       const std::vector<std::string>& paths, Shard shard,
+                       const audio::Walker::Admit& admit, const graph::Resources& resources) {
+  scan::Ledger ledger(snapshot, scanner.goal());
+  std::mutex ledger_mutex;
+  std::size_t stretches = 0;
+  const scan::SurveyHooks hooks{
+      .admit = admit,
+      .first_needed = [&](const scan::Recording& recording) -> std::optional<std::int64_t> {
+        const std::string digits = graph::hash_bytes(recording.path).substr(0, 16);
+        if (!shard.owns(std::stoull(digits, nullptr, 16))) return std::nullopt;
+        const std::lock_guard lock(ledger_mutex);
+        return scanner.seeks_cohort() ? 0 : ledger.first_needed(recording);
+      },
+      .take =
+          [&](const std::vector<scan::Piece>& pieces) {
+            for (const scan::Piece& piece : pieces) stretches += piece.stretch ? 1 : 0;
+          },
+      .should_stop = [] { return false; }};
+  scan::survey(paths, scanner.printer(), resources, hooks);
+  return stretches;
+}
+
+}  // namespace earmark::cluster

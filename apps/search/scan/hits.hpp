@@ -1,0 +1,46 @@
+#pragma once
+
+#include "apps/search/speakers/records.hpp"
+#include "nodes/scoring/verdict.hpp"
+
+namespace earmark::scan {
+
+/// A speaker talks on one side from `start_s` to `end_s`.
+struct Hit {
+  std::string speaker;
+  int side = 0;
+  double start_s = 0;
+  double end_s = 0;
+  double score = 0;
+  scoring::Verdict decision = scoring::Verdict::unsure;
+};
+
+/// Joins one recording's turns into hits, across pauses and the edges of stretches. The hits are in
+/// order of their start, and the same however the turns are handed in.
+class HitJoiner {
+ public:
+  /// `turns` are all that start before `until_s`. Returns the hits that no later one can extend.
+  std::vector<Hit> add(std::vector<Hit> turns, double until_s);
+
+ private:
+  std::vector<Hit> open_;
+};
+
+/// Hits as lines of text.
+class HitFormat {
+ public:
+  enum class Kind { tsv, json, rttm };
+
+  HitFormat(Kind kind, bool shows_doubtful);
+
+  std::string header() const;
+  /// Empty for a hit that is not shown.
+  std::string line(const std::string& path, const Hit& hit) const;
+
+ private:
+  Kind kind_;
+  bool shows_doubtful_;
+  speakers::RecordFormat records_;
+};
+
+}  // namespace earmark::scan

@@ -1,0 +1,112 @@
+#include "apps/search/scan/ledger.hpp"
+
+#include "graph/hash.hpp"
+
+namespace earmark::scan {
+namespace {
+
+/// A pipe's name says nothing of what comes through it.
+std::string place_of(const Recording& recording) {
+  const bool is_piped = recording.location.empty();
+  return graph::hash_of(is_piped ? recording.path + recording.content : recording.location,
+                        recording.side);
+}
+
+struct FileRow {
+  std::int64_t id = 0;
+  std::optional<audio::Stamp> stamp;
+  std::string content;
+  std::optional<std::int64_t> stretches;  ///< Known once the last has been searched.
+};
+
+std::optional<FileRow> file_row(speakers::Database& database, const Recording& recording) {
+  FileRow row;
+  std::optional<std::uint64_t> size_bytes;
+  std::int64_t modified_ns = 0;
+  if (!database
+           .query("SELECT id, size, modified, content, stretches FROM files WHERE place = ?",
+                  place_of(recording))
+           .next(row.id, size_bytes, modified_ns, row.content, row.stretches)) {
+    return {};
+  }
+  if (size_bytes) row.stamp = audio::Stamp{*size_bytes, modified_ns};
+  return row;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Ledger::first_needed(const Recording& recording) {
+  const auto file = file_row(database_, recording);
+  if (!file) return 0;
+  const bool is_same = recording.content.empty() ? file->stamp && file->stamp == recording.stamp
+                                                 : file->content == recording.content;
+  if (!is_same) return 0;
+  speakers::Rows done = database_.query(
+      "SELECT number FROM stretches WHERE file = ? AND system = ? AND "
+      "iif(?, adapted, searched) >= ? ORDER BY number",
+      file->id, goal_.system, goal_.adapts, goal_.edition);
+  std::int64_t first = 0;
+  for (std::int64_t number = 0; done.next(number) && number == first;) ++first;
+  if (first == file->stretches) return {};
+  return first;
+}
+
+std::optional<std::int64_t> Ledger::file_of(const Recording& recording) {
+  const bool is_unread = recording.kind == audio::Entry::Kind::unread;
+  if (recording.content.empty() && !is_unread) return {};
+  auto file = file_row(database_, recording);
+  if (is_unread) return file ? std::optional(file->id) : std::nullopt;
+  if (!file) file = {database_.insert("INSERT INTO files(place) VALUES(?)", place_of(recording))};
+  if (file->content != recording.content) {
+    database_.run("DELETE FROM matches WHERE file = ?", file->id);
+    database_.run("DELETE FROM stretches WHERE file = ?", file->id);
+    database_.run(
+        "UPDATE files SET content = ?, size = NULL, stretches = NULL, remarks = NULL WHERE id = ?",
+        recording.content, file->id);
+    file->stamp.reset();
+  }
+  if (recording.stamp && file->stamp != recording.stamp) {
+    database_.run("UPDATE files SET size = ?, modified = ? WHERE id = ?",
+                  recording.stamp->size_bytes, recording.stamp->modified_ns, file->id);
+  }
+  return file->id;
+}
+
+std::int64_t Ledger::renew(std::int64_t file, const Stretch& stretch) {
+  std::int64_t searched = 0;
+  std::int64_t adapted = 0;
+  database_
+      .query("SELECT searched, adapted FROM stretches WHERE file = ? AND number = ? AND system = ?",
+             file, stretch.number, goal_.system)
+      .next(searched, adapted);
+  const std::int64_t done = goal_.adapts ? adapted : searched;
+  database_.run(
+      "DELETE FROM matches WHERE file = ? AND stretch = ? AND "
+      "(SELECT edition FROM speakers WHERE speakers.id = speaker) > ?",
+      file, stretch.number, done);
+  database_.run("REPLACE INTO stretches VALUES(?,?,?,?,?,?,?,?,?)", file, stretch.number,
+                goal_.system, goal_.edition, goal_.adapts ? goal_.edition : adapted,
+                stretch.seconds, stretch.sides, stretch.allowance, stretch.voices.size());
+  if (stretch.is_last) {
+    database_.run("UPDATE files SET stretches = ?, remarks = ? WHERE id = ?", stretch.number + 1,
+                  speakers::Bytes{graph::to_bytes(stretch.remarks)}, file);
+  }
+  return done;
+}
+
+Coverage Ledger::coverage(std::int64_t file) {
+  Coverage sum;
+  database_
+      .query(
+          "SELECT sum(seconds), max(sides), sum(allowance), sum(voices) FROM stretches WHERE file "
+          "= ?",
+          file)
+      .next(sum.seconds, sum.sides, sum.allowance, sum.voices);
+  if (const auto remarks =
+          database_.value<std::string>("SELECT remarks FROM files WHERE id = ?", file)) {
+    sum.remarks = graph::from_bytes<std::vector<std::string>>(*remarks);
+  }
+  return sum;
+}
+
+}  // namespace earmark::scan

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "apps/search/scan/survey.hpp"
+#include "apps/search/speakers/database.hpp"
+
+namespace earmark::scan {
+
+/// What one scan is to have done with every stretch.
+struct Goal {
+  std::string system;        ///< Differs when scores or voices would.
+  std::int64_t edition = 0;  ///< The latest of the speakers to look for.
+  bool adapts = false;
+};
+
+/// The sum of a file's stretches.
+struct Coverage {
+  double seconds = 0;
+  int sides = 0;
+  double allowance = 0;
+  std::size_t voices = 0;
+  std::vector<std::string> remarks;
+};
+
+/// How far scans have got. Each stretch records the database's edition when it was last searched,
+/// which tells for every speaker whether they have been looked for in it.
+class Ledger {
+ public:
+  Ledger(speakers::Database& database, Goal goal) : database_(database), goal_(std::move(goal)) {}
+
+  const Goal& goal() const { return goal_; }
+
+  /// Nothing when the goal is met for the whole recording. Before its content is known, its stamp
+  /// must be the one on record.
+  std::optional<std::int64_t> first_needed(const Recording& recording);
+
+  /// The recording's id, if it was opened or is unread. Results from other content are dropped.
+  /// This and the next need a write transaction.
+  std::optional<std::int64_t> file_of(const Recording& recording);
+
+  /// Marks a stretch as meeting the goal, and drops its matches that are to be made again.
+  /// Returns the edition up to which speakers need not be looked for.
+  std::int64_t renew(std::int64_t file, const Stretch& stretch);
+
+  Coverage coverage(std::int64_t file);
+
+ private:
+  speakers::Database& database_;
+  Goal goal_;
+};
+
+}  // namespace earmark::scan

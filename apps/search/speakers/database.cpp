@@ -1,0 +1,208 @@
+#include "apps/search/speakers/database.hpp"
+
+#include <fcntl.h>
+
+#include <cstring>
+
+#include "graph/checksum.hpp"
+#include "graph/error.hpp"
+#include "graph/hash.hpp"
+#include "nodes/audio/blob.hpp"
+#include "nodes/builtin_files.hpp"
+#include "nodes/loading.hpp"
+
+namespace earmark::speakers {
+namespace {
+
+constexpr std::int64_t application_id = 0x45524d4b;  // "ERMK"
+constexpr std::int64_t schema_version = 1;
+constexpr graph::ChecksummedFormat value_format{"value", 1};
+
+// AUTOINCREMENT keeps an id that the user has seen from ever meaning something else.
+constexpr std::string_view schema = R"(
+CREATE TABLE settings(print_fingerprint TEXT, edition INTEGER DEFAULT 0, cohort TEXT, rate REAL);
+CREATE TABLE system(checksum TEXT, bytes BLOB);
+CREATE TABLE speakers(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, gender TEXT,
+  edition INTEGER DEFAULT 0, revision INTEGER DEFAULT 0);
+
+-- A model is the replay of its journal; states only saves the time of that.
+CREATE TABLE journal(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, speaker INTEGER REFERENCES speakers ON DELETE CASCADE,
+  kind INTEGER, undone INTEGER DEFAULT 0, path TEXT, location TEXT, content TEXT, side INTEGER,
+  turns BLOB, sound TEXT, speech_s REAL, score REAL, chance REAL, weight REAL, file INTEGER);
+CREATE INDEX journal_speaker ON journal(speaker);
+CREATE INDEX journal_location ON journal(location);
+CREATE INDEX journal_content ON journal(content);
+CREATE INDEX journal_sound ON journal(sound);
+CREATE INDEX journal_file ON journal(file);
+CREATE TABLE prints(entry INTEGER PRIMARY KEY REFERENCES journal ON DELETE CASCADE, bytes BLOB);
+CREATE TABLE states(
+  speaker INTEGER PRIMARY KEY REFERENCES speakers ON DELETE CASCADE, system TEXT, bytes BLOB);
+
+-- Nameless voices from a scanned archive, and the trained parts that they give.
+CREATE TABLE cohort(id INTEGER PRIMARY KEY, bytes BLOB);
+CREATE TABLE fits(system TEXT, node TEXT, bytes BLOB);
+
+-- A scan's progress and results. A file's place is a hash, since paths often hold names.
+CREATE TABLE files(
+  id INTEGER PRIMARY KEY, place TEXT UNIQUE, size INTEGER, modified INTEGER, content TEXT,
+  stretches INTEGER, remarks BLOB);
+CREATE TABLE stretches(
+  file INTEGER, number INTEGER, system TEXT, searched INTEGER, adapted INTEGER, seconds REAL,
+  sides INTEGER, allowance REAL, voices INTEGER, PRIMARY KEY(file, number)) WITHOUT ROWID;
+CREATE TABLE matches(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, stretch INTEGER, voice INTEGER,
+  speaker INTEGER REFERENCES speakers ON DELETE CASCADE, location TEXT, side INTEGER, turns BLOB,
+  sound TEXT, score REAL, chance REAL, looks REAL, review INTEGER);
+CREATE INDEX matches_voice ON matches(file, stretch, voice);
+CREATE INDEX matches_speaker ON matches(speaker);
+)";
+
+bool is_blank(Connection& connection) {
+  return connection.value<int>("SELECT count(*) FROM sqlite_schema") == 0 &&
+         connection.value<int>("PRAGMA application_id") == 0;
+}
+
+std::string_view checksum_of(std::string_view system) {
+  return system.substr(system.size() - std::min(system.size(), graph::hash_length));
+}
+
+void keep_system(Connection& connection, const graph::System& system) {
+  const std::string bytes = graph::system_to_bytes(system);
+  connection.run("REPLACE INTO system(rowid, checksum, bytes) VALUES(1, ?, ?)", checksum_of(bytes),
+                 Bytes{bytes});
+}
+
+[[noreturn]] void fail_as_missing(const std::filesystem::path& path) {
+  graph::fail("{}: there is no such database; 'earmark enroll' makes one, and --db names another",
+              path.string());
+}
+
+const std::filesystem::path& existing(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) fail_as_missing(path);
+  if (!is_regular_file(path)) graph::fail("{}: is not a file; check --db", path.string());
+  return path;
+}
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& path) : Connection(existing(path)) {
+  if (is_blank(*this)) fail_as_missing(path);
+  if (value<std::int64_t>("PRAGMA application_id") != application_id) {
+    graph::fail("{}: is another program's database; check --db", path.string());
+  }
+  const std::int64_t version = value<std::int64_t>("PRAGMA user_version").value_or(0);
+  if (version > schema_version) {
+    graph::fail(
+        "{}: has database format {}, but this earmark reads up to format {}; use a newer "
+        "earmark",
+        path.string(), version, schema_version);
+  }
+}
+
+bool Database::exists(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) return false;
+  Connection connection(existing(path));
+  return !is_blank(connection);
+}
+
+void Database::create(const std::filesystem::path& path, const graph::System& system) {
+  if (!audio::Descriptor(open(path.c_str(), O_CREAT | O_RDONLY | O_CLOEXEC, 0600))) {
+    graph::fail("cannot write {}: {}", path.string(), std::strerror(errno));
+  }
+  Connection connection(path);
+  if (!is_blank(connection)) return;
+  using std::filesystem::perms;
+  permissions(path, perms::owner_read | perms::owner_write);
+  connection.run_script("PRAGMA page_size = 16384");
+  Transaction transaction(connection, Transaction::Mode::write);
+  if (!is_blank(connection)) return;
+  connection.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
+                                    application_id, schema_version, schema));
+  connection.run("INSERT INTO settings(print_fingerprint) VALUES(?)",
+                 system.snapshot_fingerprint());
+  keep_system(connection, system);
+  transaction.commit();
+}
+
+graph::System Database::system(const std::string& path, std::span<const std::string> overrides) {
+  graph::System system;
+  // The program's own copy of the starter system is the quicker to read.
+  if (path.empty() && value<std::string>("SELECT checksum FROM system") !=
+                          checksum_of(builtin_files()["starter.system"])) {
+    Rows rows = query("SELECT bytes FROM system");
+    std::string_view bytes;
+    rows.next(bytes);
+    system =
+        graph::system_from_bytes(bytes, "the system in " + this->path().string(), standard_nodes());
+  } else {
+    system = load_system(path);
+  }
+  system = graph::with_overrides(system, standard_nodes(), overrides);
+  check_fits(system, path.empty() ? "the system with this --set" : path);
+  return system;
+}
+
+void Database::check_fits(const graph::System& system, std::string_view name) {
+  if (value<std::string>("SELECT print_fingerprint FROM settings") !=
+      system.snapshot_fingerprint()) {
+    graph::fail(
+        "{}: its speakers were enrolled with another system, and {} is incompatible with it; "
+        "leave out --system and --set to use the database's own, or enrol again into a new --db",
+        path().string(), name);
+  }
+}
+
+void Database::adopt(const graph::System& system) { keep_system(*this, system); }
+
+std::vector<Speaker> Database::speakers() {
+  std::vector<Speaker> all;
+  Rows rows = query("SELECT id, name, gender, edition, revision FROM speakers ORDER BY id");
+  for (Speaker one; rows.next(one.id, one.name, one.gender, one.edition, one.revision);) {
+    all.push_back(one);
+  }
+  return all;
+}
+
+std::optional<Speaker> Database::find(const std::string& name) {
+  Speaker one{.name = name};
+  Rows rows = query("SELECT id, gender, edition, revision FROM speakers WHERE name = ?", name);
+  if (!rows.next(one.id, one.gender, one.edition, one.revision)) return {};
+  return one;
+}
+
+Speaker Database::speaker(const std::string& name) {
+  if (auto found = find(name)) return *found;
+  std::vector<std::string> names;
+  for (const Speaker& known : speakers()) names.push_back(known.name);
+  graph::fail("{}: has no speaker named '{}'; {}", path().string(), name,
+              names.empty() ? "'earmark enroll' adds one" : graph::suggest(name, names));
+}
+
+Speaker Database::add_speaker(const std::string& name, const std::string& gender) {
+  return {insert("INSERT INTO speakers(name, gender) VALUES(?, ?)", name, gender), name, gender};
+}
+
+std::int64_t Database::edition() {
+  return value<std::int64_t>("SELECT edition FROM settings").value_or(0);
+}
+
+void Database::renew_search(Speaker& speaker) {
+  run("UPDATE settings SET edition = edition + 1");
+  speaker.edition = edition();
+  run("UPDATE speakers SET edition = ? WHERE id = ?", speaker.edition, speaker.id);
+}
+
+void Database::revise(Speaker& speaker) {
+  run("UPDATE speakers SET revision = ? WHERE id = ?", ++speaker.revision, speaker.id);
+  run("DELETE FROM states WHERE speaker = ?", speaker.id);
+}
+
+std::string Database::with_checksum(std::string_view bytes) { return value_format.wrap(bytes); }
+
+std::string_view Database::verified(std::string_view stored) const {
+  return value_format.unwrap(stored, "a voiceprint in " + path().string());
+}
+
+}  // namespace earmark::speakers

@@ -1,0 +1,225 @@
+#include "apps/search/speakers/enroller.hpp"
+
+#include <algorithm>
+
+#include "apps/search/speakers/cohort.hpp"
+#include "nodes/numeric/parallel.hpp"
+
+namespace earmark::speakers {
+namespace {
+
+/// Audio is unlike a voice when this share of strangers would score as high.
+constexpr double stranger_chance = 0.25;
+/// A shorter excerpt says too little to be judged apart from the others that came with it.
+constexpr double telling_speech_s = 8;
+constexpr double least_new_s = 0.5;
+
+}  // namespace
+
+Enroller::Enroller(std::filesystem::path path, graph::System system, bool force,
+                   graph::Observer& observer)
+    : path_(std::move(path)),
+      system_(std::move(system)),
+      force_(force),
+      observer_(observer),
+      printer_(system_, observer) {
+  comparer_.emplace(system_, graph::Feedback::off, observer);
+}
+
+void Enroller::open() {
+  Database::create(path_, system_);
+  database_.emplace(path_).check_fits(system_, "this one");
+  if (auto fitted = stored_fit(*database_, system_)) {
+    comparer_.emplace(std::move(*fitted), graph::Feedback::off, observer_);
+  }
+}
+
+std::vector<Sample> Enroller::hear(std::span<const Enrolment> group) const {
+  std::vector<Sample> samples(group.size());
+  numeric::for_each_job(group.size(),
+                        [&](std::size_t i) { samples[i] = printer_.take(group[i].excerpt); });
+  return samples;
+}
+
+void Enroller::add(std::span<const Enrolment> group, std::vector<Sample> samples) {
+  std::map<std::string, Lot> lots;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    const std::string& path = samples[i].origin.path;
+    for (const std::string& remark : samples[i].remarks) observer_.note(graph::about(path, remark));
+    if (!samples[i].failure.empty()) {
+      observer_.failure(path, samples[i].failure);
+      continue;
+    }
+    lots[group[i].name].enrolments.push_back(&group[i]);
+    lots[group[i].name].samples.push_back(std::move(samples[i]));
+  }
+  if (lots.empty()) return;
+
+  if (!database_) open();
+  std::erase_if(judges_, [&](const auto& judge) { return !lots.contains(judge.first); });
+  Transaction transaction(*database_, Transaction::Mode::write);
+  std::vector<Speaker> speakers;
+  for (auto& [name, lot] : lots) {
+    std::optional<Speaker> speaker = database_->find(name);
+    if (!speaker) {
+      speaker = database_->add_speaker(name, "");
+      new_names_.insert(name);
+    }
+    if (!force_ && !new_names_.contains(name)) refuse_strangers(*speaker, lot);
+    if (!force_ && new_names_.contains(name)) warn_of_mixed_voices(name, lot);
+    add_lot(*speaker, lot);
+    // A model is made from all its audio, so making it for every group would take quadratic time.
+    if (is_stale_.try_emplace(name, false).second) {
+      speakers.push_back(*speaker);
+    } else {
+      is_stale_[name] = true;
+    }
+  }
+  make_models(speakers);
+  transaction.commit();
+}
+
+void Enroller::finish() {
+  if (!database_) return;
+  Transaction transaction(*database_, Transaction::Mode::write);
+  std::vector<Speaker> speakers;
+  for (const auto& [name, is_stale] : is_stale_) {
+    if (const auto speaker = is_stale ? database_->find(name) : std::nullopt) {
+      speakers.push_back(*speaker);
+    }
+  }
+  make_models(speakers);
+  transaction.commit();
+}
+
+void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
+  if (!judges_.contains(speaker.name)) {
+    Models models(*database_, *comparer_);
+    models.load({&speaker, 1});
+    judges_[speaker.name] = models.profiles()[0].model;
+  }
+  const graph::Model& judge = judges_[speaker.name];
+  std::vector<double> chances(lot.samples.size());
+  numeric::for_each_block(chances.size(), 1, [&](std::size_t i, std::size_t) {
+    const graph::Values speech = comparer_->values_of(lot.samples[i].print);
+    chances[i] = comparer_->compare(judge, speech).chance;
+  });
+  double unlike_minus_like_s = 0;
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    unlike_minus_like_s += (chances[i] > stranger_chance ? 1 : -1) * lot.samples[i].speech_s;
+  }
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    Sample& sample = lot.samples[i];
+    if (chances[i] <= stranger_chance) continue;
+    if (sample.speech_s < telling_speech_s && unlike_minus_like_s < 0) continue;
+    sample.print = nullptr;
+    observer_.failure(sample.origin.path,
+                      fmt::format("does not sound like '{}': {:.0f}% of strangers would score as "
+                                  "high; if it is them, add --force",
+                                  speaker.name, 100 * chances[i]));
+  }
+}
+
+/// A new name has no model to judge by, so its longest excerpt stands in for one. When most of the
+/// others are unlike that, it is itself the odd one.
+void Enroller::warn_of_mixed_voices(const std::string& name, const Lot& lot) const {
+  std::vector<const Sample*> others;
+  for (const Sample& sample : lot.samples) {
+    if (sample.speech_s >= telling_speech_s) others.push_back(&sample);
+  }
+  if (others.size() < 2) return;
+  const Sample* longest = std::ranges::max(others, {}, &Sample::speech_s);
+  std::erase(others, longest);
+  std::vector<const Sample*> unlike;
+  // A model that cannot be made is reported when the name's own is.
+  graph::failure_of([&] {
+    graph::Model model{.name = name};
+    comparer_->enrol(model, longest->print);
+    for (const Sample* other : others) {
+      if (comparer_->compare(model, comparer_->values_of(other->print)).chance > stranger_chance) {
+        unlike.push_back(other);
+      }
+    }
+  });
+  if (unlike.size() > 1 && 2 * unlike.size() > others.size()) unlike = {longest};
+  for (const Sample* sample : unlike) {
+    observer_.note(graph::about(
+        sample->origin.path,
+        fmt::format("does not sound like the rest of '{}', but was enrolled; if it is somebody "
+                    "else, remove the name and enrol it again",
+                    name)));
+  }
+}
+
+void Enroller::add_lot(Speaker& speaker, Lot& lot) {
+  for (std::size_t i = 0; i < lot.samples.size(); ++i) {
+    Sample& sample = lot.samples[i];
+    if (!sample.print) continue;
+    const std::string& gender = lot.enrolments[i]->gender;
+    if (!gender.empty() && gender != speaker.gender) {
+      speaker.gender = gender;
+      database_->run("UPDATE speakers SET gender = ? WHERE id = ?", gender, speaker.id);
+      database_->revise(speaker);
+    }
+    Gain& gain = gains_[speaker.name];
+    if (!trim_repeats(speaker, lot.enrolments[i]->excerpt, sample)) {
+      ++gain.repeated;
+      continue;
+    }
+    add_entry(*database_, speaker,
+              {.origin = sample.origin, .speech_s = sample.speech_s, .weight = 1}, sample.print);
+    ++gain.added;
+    gain.added_speech_s += sample.speech_s;
+  }
+}
+
+/// Makes each second of speech count once: the sample loses what is enrolled already, and takes
+/// the place of the updates that it overlaps. Returns whether any of it is left.
+bool Enroller::trim_repeats(Speaker& speaker, const Excerpt& excerpt, Sample& sample) {
+  const auto shared = entries_sharing(*database_, speaker, sample.origin, Sameness::content);
+  Turns rest = sample.origin.turns;
+  for (const Entry& entry : shared) {
+    if (!entry.counts() || entry.kind != Entry::Kind::enrolment) continue;
+    if (entry.origin.sound == sample.origin.sound) return false;
+    rest = without(rest, entry.origin.turns);
+  }
+  if (rest != sample.origin.turns) {
+    if (seconds_of(rest) < least_new_s) return false;
+    sample = printer_.take(Excerpt{excerpt.source, excerpt.location, rest});
+    if (is_lack_of_speech(sample.failure)) return false;
+    if (!sample.print) graph::fail("{}", graph::about(sample.origin.path, sample.failure));
+  }
+  for (const Entry& entry : shared) {
+    if (entry.counts() && entry.kind != Entry::Kind::enrolment) {
+      erase_entry(*database_, speaker, entry);
+    }
+  }
+  return true;
+}
+
+void Enroller::make_models(std::span<const Speaker> speakers) {
+  Models models(*database_, *comparer_);
+  models.load(speakers, Models::OnFailure::keep_going);
+  models.save();
+  for (const Profile& profile : models.profiles()) {
+    const Speaker& speaker = profile.speaker;
+    if (!profile.failure.empty()) {
+      if (!new_names_.contains(speaker.name)) {
+        graph::fail("{}", graph::about(speaker.name, profile.failure));
+      }
+      observer_.failure(speaker.name, profile.failure);
+      database_->run("DELETE FROM speakers WHERE id = ?", speaker.id);
+      gains_.erase(speaker.name);
+    } else if (gains_.contains(speaker.name)) {
+      gains_[speaker.name].total_speech_s =
+          database_
+              ->value<double>(
+                  "SELECT sum(speech_s) FROM journal WHERE speaker = ? AND kind = ? "
+                  "AND NOT undone",
+                  speaker.id, Entry::Kind::enrolment)
+              .value_or(0);
+    }
+  }
+}
+
+}  // namespace earmark::speakers

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "apps/search/speakers/models.hpp"
+
+namespace earmark::speakers {
+
+struct Enrolment {
+  std::string name;
+  std::string gender;  ///< May be empty.
+  Excerpt excerpt;
+};
+
+/// What one name has gained.
+struct Gain {
+  std::size_t added = 0;
+  std::size_t repeated = 0;  ///< Excerpts that were enrolled already.
+  double added_speech_s = 0;
+  double total_speech_s = 0;  ///< Of all the name's enrolments.
+};
+
+/// Adds audio to new and known names. An excerpt that cannot be used is reported to the observer
+/// and leaves no trace, and the database is made only once one can.
+class Enroller {
+ public:
+  /// Without `force`, audio that is clearly unlike a known name's voice fails.
+  Enroller(std::filesystem::path path, graph::System system, bool force, graph::Observer& observer);
+
+  /// A sample for each. It may run beside any other call.
+  std::vector<Sample> hear(std::span<const Enrolment> group) const;
+  /// All or none of what is usable is saved.
+  void add(std::span<const Enrolment> group, std::vector<Sample> samples);
+  /// Call it after the last group, before gains().
+  void finish();
+
+  const std::map<std::string, Gain>& gains() const { return gains_; }
+
+ private:
+  /// One name's part of a group.
+  struct Lot {
+    std::vector<const Enrolment*> enrolments;
+    std::vector<Sample> samples;
+  };
+
+  void open();
+  void refuse_strangers(const Speaker& speaker, Lot& lot);
+  void warn_of_mixed_voices(const std::string& name, const Lot& lot) const;
+  void add_lot(Speaker& speaker, Lot& lot);
+  bool trim_repeats(Speaker& speaker, const Excerpt& excerpt, Sample& sample);
+  void make_models(std::span<const Speaker> speakers);
+
+  std::filesystem::path path_;
+  graph::System system_;
+  bool force_;
+  graph::Observer& observer_;
+  Printer printer_;
+  std::optional<Database> database_;
+  std::optional<Comparer> comparer_;
+  std::set<std::string> new_names_;
+  /// The models of the latest group's known names, from before that name's run of groups.
+  std::map<std::string, graph::Model> judges_;
+  std::map<std::string, bool>
+      is_stale_;  ///< By name: whether a group came after the model was made.
+  std::map<std::string, Gain> gains_;
+};
+
+}  // namespace earmark::speakers

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "apps/search/speakers/database.hpp"
+#include "apps/search/speakers/origin.hpp"
+
+// All that a speaker's model has taken in, or must not. Changes need a write transaction.
+namespace earmark::speakers {
+
+struct Entry {
+  /// The user has reviewed a match of the last two kinds.
+  enum class Kind { enrolment, update, confirmed, rejected };
+  static constexpr std::array<std::string_view, 4> kind_names{"enrolment", "update", "confirmed",
+                                                              "rejected"};
+  Kind kind = Kind::enrolment;
+  Origin origin;
+  double speech_s = 0;
+  std::optional<double> score;  ///< Against the model as it was before.
+  std::optional<double> chance;
+  double weight = 0;                 ///< At 0 there is no print, and the model is as without it.
+  std::optional<std::int64_t> file;  ///< The scanned file that made the update.
+  std::int64_t id = 0;
+  bool is_undone = false;
+
+  bool counts() const { return weight > 0 && !is_undone; }
+};
+
+/// Oldest first.
+std::vector<Entry> history_of(Database& database, const Speaker& speaker);
+
+/// What makes two origins one recording. A location alone does for a file that may have grown.
+enum class Sameness { content, content_or_location };
+
+/// The speaker's entries, undone ones too, that share speech with `origin`.
+std::vector<Entry> entries_sharing(Database& database, const Speaker& speaker, const Origin& origin,
+                                   Sameness sameness);
+
+/// Returns the entry's id. `print` may be null at weight 0.
+std::int64_t add_entry(Database& database, Speaker& speaker, const Entry& entry,
+                       const graph::Snapshot& print);
+graph::Snapshot print_of(Database& database, const Entry& entry);
+
+/// Takes an entry out of the model and deletes its print. The entry stays, to keep that speech
+/// from being learnt again. Throws for the last enrolment.
+void undo(Database& database, Speaker& speaker, const Entry& entry);
+/// Takes an entry out as if it had never been.
+void erase_entry(Database& database, Speaker& speaker, const Entry& entry);
+
+/// Erases the updates that a scanned file made when its content was another.
+void erase_outdated_updates(Database& database, std::int64_t file, const std::string& content);
+bool has_outdated_updates(Database& database, std::int64_t file, const std::string& content);
+
+/// Reads stored turns, which are never empty.
+Turns turns_from(const Database& database, std::string_view stored);
+
+}  // namespace earmark::speakers

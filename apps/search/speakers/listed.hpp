@@ -1,0 +1,33 @@
+#pragma once
+
+#include "apps/search/speakers/enroller.hpp"
+#include "nodes/lists/jobs.hpp"
+#include "nodes/lists/names.hpp"
+#include "nodes/lists/rttm.hpp"
+
+// Enrolment from lists and from RTTM files.
+namespace earmark::speakers {
+
+/// The rows of a recording list, a Kaldi folder or NIST's .trn, each speaker's together. With a
+/// `name`, only its rows, and those that name nobody.
+std::vector<Enrolment> listed_enrolments(const std::filesystem::path& list,
+                                         const lists::AudioAccess& access, const std::string& name);
+
+/// One speaker's turns in an RTTM file.
+class MarkedTurns {
+ public:
+  /// Throws when the file has no such speaker.
+  MarkedTurns(const std::filesystem::path& rttm, std::string speaker);
+
+  /// An excerpt for each side on which they speak, less what others say over them. When they do
+  /// not speak in this file, one that fails with that cause.
+  std::vector<Excerpt> in(const Excerpt& whole) const;
+
+ private:
+  std::string rttm_name_;
+  std::string speaker_;
+  lists::Names files_;
+  std::vector<std::vector<lists::SpeakerTurn>> turns_;  ///< Of each of `files_`.
+};
+
+}  // namespace earmark::speakers

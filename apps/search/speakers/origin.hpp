@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nodes/diarization/voices.hpp"
+
+namespace earmark::speakers {
+
+/// In order and without overlap.
+using Turns = std::vector<diarization::Turn>;
+
+/// Sorts, and joins those that touch.
+Turns tidied(Turns turns);
+Turns without(const Turns& turns, const Turns& taken);
+double seconds_of(const Turns& turns);
+
+/// The samples of the turns, end to end. `audio` begins at `start_s`.
+audio::Waveform cut(const audio::Waveform& audio, double start_s, const Turns& turns);
+
+/// Where some speech came from.
+struct Origin {
+  std::string path;      ///< As the user gave it.
+  std::string location;  ///< The absolute path; empty for a pipe.
+  std::string content;   ///< A hash of the file's bytes.
+  int side = 0;
+  Turns turns;        ///< From the start of the file; never empty.
+  std::string sound;  ///< A hash of the turns' samples, which a lossless copy shares.
+};
+
+/// Gives the location of what a walk through these PATH arguments meets.
+class Locator {
+ public:
+  explicit Locator(std::span<const std::string> arguments);
+
+  std::string operator()(const std::string& path) const;
+
+ private:
+  std::filesystem::path folder_ = std::filesystem::current_path();
+  std::vector<std::string> pipes_;  ///< Each with a final slash.
+};
+
+}  // namespace earmark::speakers

@@ -1,0 +1,169 @@
+#include "apps/search/speakers/review.hpp"
+
+#include <algorithm>
+
+#include "apps/search/speakers/cohort.hpp"
+#include "apps/search/speakers/matches.hpp"
+#include "apps/search/speakers/models.hpp"
+#include "nodes/audio/channel_reader.hpp"
+#include "nodes/audio/walker.hpp"
+#include "nodes/numeric/parallel.hpp"
+
+namespace earmark::speakers {
+namespace {
+
+/// Generous: losing a stranger's voice from the cohort costs next to nothing.
+constexpr double cohort_removal_chance = 0.05;
+
+/// The file at a location, which may lead into an archive.
+audio::Source source_at(const std::string& location) {
+  const std::string file = audio::outermost_file(location);
+  if (std::error_code absent; std::filesystem::is_regular_file(file, absent)) {
+    audio::Walker walker({file});
+    const auto is_it = [&](const audio::Entry& entry) { return entry.source.path == location; };
+    while (const auto entry = walker.next(is_it)) {
+      if (entry->kind == audio::Entry::Kind::audio) return entry->source;
+    }
+  }
+  graph::fail("it can no longer be read");
+}
+
+Sample sample_again(const graph::System& system, const Origin& origin) {
+  const Printer printer(system, graph::no_observer());
+  Excerpt excerpt{source_at(origin.location), origin.location, origin.turns};
+  excerpt.source.channel = origin.side;
+  Sample sample = printer.take(excerpt);
+  if (!sample.print) graph::fail("{}", sample.failure);
+  if (sample.origin.content != origin.content) graph::fail("it has changed since it was scanned");
+  return sample;
+}
+
+/// Records a review in place of any earlier one, for every copy of the speech.
+void record_review(Database& database, Speaker& speaker, const Match& match, Match::Review review,
+                   const Sample& sample) {
+  const bool confirms = review == Match::Review::confirmed;
+  bool is_learnt = false;
+  for (const Entry& entry : entries_sharing(database, speaker, match.origin, Sameness::content)) {
+    if (entry.kind == Entry::Kind::enrolment) {
+      is_learnt |= entry.counts();
+    } else if (confirms && entry.counts() && !sample.print) {
+      is_learnt = true;
+    } else {
+      erase_entry(database, speaker, entry);
+    }
+  }
+  add_entry(database, speaker,
+            {confirms ? Entry::Kind::confirmed : Entry::Kind::rejected, match.origin,
+             sample.print ? sample.speech_s : seconds_of(match.origin.turns), match.score,
+             match.chance, sample.print && !is_learnt ? 1.0 : 0.0},
+            sample.print);
+  database.run("UPDATE matches SET review = ? WHERE speaker = ? AND sound = ?", review, speaker.id,
+               match.origin.sound);
+}
+
+/// Marks the prints that sound like the speaker to this system.
+void mark_alike(Database& database, const graph::System& system, const Speaker& speaker,
+                std::span<const graph::Snapshot> prints, std::vector<char>& marks) {
+  const Comparer comparer(system, graph::Feedback::off, graph::no_observer());
+  Models models(database, comparer);
+  models.load({&speaker, 1});
+  numeric::for_each_block(prints.size(), 1, [&](std::size_t i, std::size_t) {
+    const graph::Values speech = comparer.values_of(prints[i]);
+    marks[i] |=
+        comparer.compare(models.profiles()[0].model, speech).chance <= cohort_removal_chance;
+  });
+}
+
+/// The fitted system is asked as well as the plain one: the first knows the conditions, but makes
+/// light of a voice that fills much of its cohort.
+std::size_t drop_from_cohort(Database& database, const graph::System& system,
+                             const Speaker& speaker) {
+  const std::vector<graph::Snapshot> prints = cohort_prints(database);
+  if (prints.empty()) return 0;
+  std::vector<char> marks(prints.size());
+  mark_alike(database, system, speaker, prints, marks);
+  if (const auto fitted = stored_fit(database, system)) {
+    mark_alike(database, *fitted, speaker, prints, marks);
+  }
+  std::vector<graph::Snapshot> others;
+  for (std::size_t i = 0; i < prints.size(); ++i) {
+    if (marks[i] == 0) others.push_back(prints[i]);
+  }
+  if (others.size() == prints.size()) return 0;
+
+  graph::System fitted;
+  if (graph::failure_of([&] { fitted = fit_to(system, others); }).empty()) {
+    keep_cohort(database, others, cohort_id(database));
+    keep_fit(database, system, fitted);
+  } else {
+    keep_cohort(database, {}, "");
+  }
+  return prints.size() - others.size();
+}
+
+}  // namespace
+
+std::vector<std::string> undo_updates(Database& database, const std::string& name,
+                                      std::span<const std::int64_t> ids) {
+  Transaction transaction(database, Transaction::Mode::write);
+  Speaker speaker = database.speaker(name);
+  std::vector<Entry> history = history_of(database, speaker);
+  std::vector<std::string> paths;
+  for (const std::int64_t id : ids) {
+    const auto entry = std::ranges::find(history, id, &Entry::id);
+    if (entry == history.end()) {
+      graph::fail("'{}' has no update {}; 'earmark speakers history' lists them", name, id);
+    }
+    if (!entry->counts()) graph::fail("update {} is out of the model of '{}' already", id, name);
+    undo(database, speaker, *entry);
+    entry->is_undone = true;
+    paths.push_back(entry->origin.path);
+  }
+  transaction.commit();
+  return paths;
+}
+
+std::string confirm_match(Database& database, const graph::System& system, const std::string& name,
+                          std::int64_t id) {
+  const Origin origin = match_of(database, database.speaker(name), id).origin;
+  Sample sample;
+  const std::string failure = graph::failure_of([&] {
+    if (!system.pipeline.update) graph::fail("the pipeline cannot adapt");
+    sample = sample_again(system, origin);
+  });
+
+  Transaction transaction(database, Transaction::Mode::write);
+  Speaker speaker = database.speaker(name);
+  const Match match = match_of(database, speaker, id);
+  record_review(database, speaker, match, Match::Review::confirmed, sample);
+  transaction.commit();
+  return failure.empty() ? "" : graph::about(origin.location, failure);
+}
+
+void reject_match(Database& database, const std::string& name, std::int64_t id) {
+  Transaction transaction(database, Transaction::Mode::write);
+  Speaker speaker = database.speaker(name);
+  record_review(database, speaker, match_of(database, speaker, id), Match::Review::rejected, {});
+  transaction.commit();
+}
+
+std::size_t remove_speaker(Database& database, const graph::System& system,
+                           const std::string& name) {
+  Transaction transaction(database, Transaction::Mode::write);
+  const Speaker speaker = database.speaker(name);
+  const std::size_t dropped = drop_from_cohort(database, system, speaker);
+  // The runners-up for the person's voices would keep their paths, and come to the fore. Those
+  // that are matches in their own right stay: one person may be enrolled under two names.
+  database.run(
+      "DELETE FROM matches AS other WHERE speaker != ?1 AND review = ?2 AND "
+      "chance * looks * (SELECT count(*) FROM speakers) > ?3 AND EXISTS (SELECT 1 FROM matches "
+      "WHERE +speaker = ?1 AND (file, stretch, voice) = (other.file, other.stretch, other.voice) "
+      "AND chance <= other.chance)",
+      speaker.id, Match::Review::none, last_rate(database));
+  database.run("DELETE FROM speakers WHERE id = ?", speaker.id);
+  transaction.commit();
+  database.run_script("VACUUM");
+  return dropped;
+}
+
+}  // namespace earmark::speakers

@@ -1,0 +1,151 @@
+#include "apps/search/speakers/sqlite.hpp"
+
+#include <sqlite3.h>
+
+#include <chrono>
+#include <thread>
+
+#include "graph/error.hpp"
+
+namespace earmark::speakers {
+namespace {
+
+/// SQLite's own handler backs off to 100 ms, and so would miss the gaps between a scan's commits.
+int wait_for_lock(void* /*context*/, int attempts) {
+  using namespace std::chrono_literals;
+  constexpr auto pause = 2ms;
+  std::this_thread::sleep_for(pause);
+  return attempts * pause < 10min ? 1 : 0;
+}
+
+/// SQLite takes a null pointer for NULL.
+const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+}  // namespace
+
+Rows::~Rows() {
+  sqlite3_reset(statement_);
+  sqlite3_clear_bindings(statement_);
+}
+
+bool Rows::step() {
+  const int result = sqlite3_step(statement_);
+  if (result != SQLITE_ROW && result != SQLITE_DONE) connection_.check(result);
+  return result == SQLITE_ROW;
+}
+
+bool Rows::is_null(int position) const {
+  return sqlite3_column_type(statement_, position) == SQLITE_NULL;
+}
+
+void Rows::bind(int position, std::int64_t value) {
+  connection_.check(sqlite3_bind_int64(statement_, position, value));
+}
+
+void Rows::bind(int position, double value) {
+  connection_.check(sqlite3_bind_double(statement_, position, value));
+}
+
+void Rows::bind(int position, std::string_view text) {
+  connection_.check(sqlite3_bind_text64(statement_, position, data_of(text), text.size(),
+                                        SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Rows::bind(int position, Bytes bytes) {
+  connection_.check(sqlite3_bind_blob64(statement_, position, data_of(bytes.view),
+                                        bytes.view.size(), SQLITE_STATIC));
+}
+
+void Rows::read(int position, std::int64_t& value) const {
+  value = sqlite3_column_int64(statement_, position);
+}
+
+void Rows::read(int position, double& value) const {
+  value = sqlite3_column_double(statement_, position);
+}
+
+void Rows::read(int position, std::string_view& bytes) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, position));
+  bytes = {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, position))};
+}
+
+void Rows::read(int position, std::string& bytes) const {
+  std::string_view view;
+  read(position, view);
+  bytes = view;
+}
+
+Connection::Connection(std::filesystem::path path)
+    : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
+  sqlite3* handle = nullptr;
+  // An absolute path is never taken for ":memory:" or a URI.
+  const int result = sqlite3_open_v2(absolute(path_).c_str(), &handle,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(handle);
+  check(result);
+  sqlite3_busy_handler(handle, wait_for_lock, nullptr);
+  run_script("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF");
+  // Most pages hold prints, which are not read twice.
+  run_script("PRAGMA cache_size = -768");
+  // Writing changed pages before the commit waits for the disk, and locks out every reader.
+  run_script("PRAGMA cache_spill = 500");
+}
+
+void Connection::run_script(const std::string& statements) {
+  check(sqlite3_exec(handle_.get(), statements.c_str(), nullptr, nullptr, nullptr));
+}
+
+sqlite3_stmt* Connection::compiled(const char* sql) {
+  if (const auto known = statements_.find(sql); known != statements_.end()) {
+    return known->second.get();
+  }
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(handle_.get(), sql, -1, &statement, nullptr));
+  statements_.emplace(sql, Statement(statement, sqlite3_finalize));
+  return statement;
+}
+
+std::int64_t Connection::last_id() const { return sqlite3_last_insert_rowid(handle_.get()); }
+
+void Connection::check(int result) const {
+  if (result == SQLITE_OK) return;
+  const std::string name = path_.string();
+  const char* cause = sqlite3_errmsg(handle_.get());
+  switch (result) {
+    case SQLITE_NOTADB:
+      graph::fail("{}: is not an earmark database, or its start is damaged; check --db", name);
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+      graph::fail(
+          "{}: {}; what was saved before is safe, so make room on the disk and run the same "
+          "command again",
+          name, cause);
+    case SQLITE_BUSY:
+      graph::fail("{}: another program has kept it locked for ten minutes; try again later", name);
+    case SQLITE_CANTOPEN:
+    case SQLITE_READONLY:
+    case SQLITE_PERM:
+      graph::fail("{}: {}; check the permissions of the file and its folder", name, cause);
+    case SQLITE_CORRUPT:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_ERROR:
+      graph::fail("{}: is damaged ({}); restore a copy, or enrol into a new file", name, cause);
+    default:
+      graph::fail("{}: {}", name, cause);
+  }
+}
+
+Transaction::Transaction(Connection& connection, Mode mode) : connection_(connection) {
+  connection.run(mode == Mode::write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+Transaction::~Transaction() {
+  sqlite3* handle = connection_.handle_.get();
+  if (sqlite3_get_autocommit(handle) == 0) {
+    sqlite3_exec(handle, "ROLLBACK", nullptr, nullptr, nullptr);
+  }
+}
+
+void Transaction::commit() { connection_.run("COMMIT"); }
+
+}  // namespace earmark::speakers

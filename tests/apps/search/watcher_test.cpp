@@ -1,0 +1,33 @@
+#include "apps/search/scan/watcher.hpp"
+
+#include <doctest/doctest.h>
+
+#include "tests/support/scratch.hpp"
+
+namespace earmark::scan {
+
+TEST_CASE("a file is due once it has stopped changing, and again after it grows") {
+  using namespace std::chrono_literals;
+  const testing::Scratch folder;
+  const std::string call = folder.write("day/call.wav", "1");
+  const std::string own = folder.write("hits.tsv", "1");
+  Watcher watcher({folder.path()}, 3s, [&](const std::string& path) { return path == own; });
+  const Watcher::Clock::time_point start;
+  CHECK_FALSE(watcher.poll(start));
+  folder.write("day/call.wav", "12");
+  CHECK_FALSE(watcher.poll(start + 4s));
+  CHECK_FALSE(watcher.take(call));
+  CHECK(watcher.poll(start + 7s));
+  CHECK(watcher.take(folder / "day"));
+  CHECK(watcher.take(call));
+  CHECK_FALSE(watcher.take(own));
+  CHECK_FALSE(watcher.poll(start + 20s));
+
+  folder.write("day/call.wav", "123");
+  CHECK_FALSE(watcher.poll(start + 21s));
+  CHECK(watcher.poll(start + 24s));
+  folder.write("day/call.wav", "1234");
+  CHECK_FALSE(watcher.take(call));
+}
+
+}  // namespace earmark::scan
