@@ -100,10 +100,13 @@ CepstrumPlan make_plan(const CepstrumOptions& options, int rate_hz, std::size_t 
   return plan;
 }
 
-Features cepstra_of(const audio::Waveform& audio, const CepstrumOptions& options, bool all_pole) {
+enum class Outputs { log_mel, mfcc, plp };
+
+Features cepstra_of(const audio::Waveform& audio, const CepstrumOptions& options, Outputs outputs) {
   check_cepstrum_options(options, audio.rate_hz);
   const Framing framing(audio, options.frames);
-  const CepstrumPlan plan = make_plan(options, audio.rate_hz, framing.window, all_pole);
+  CepstrumPlan plan = make_plan(options, audio.rate_hz, framing.window, outputs == Outputs::plp);
+  if (outputs == Outputs::log_mel) plan.transform = {};
   Features result{numeric::Matrix(framing.count, options.cepstra), framing.shift_s};
   numeric::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
     cepstra_of_frames(audio.samples, framing, plan, begin, end, result.frames);
@@ -113,12 +116,17 @@ Features cepstra_of(const audio::Waveform& audio, const CepstrumOptions& options
 
 }  // namespace
 
+Features log_mel(const audio::Waveform& audio, std::array<double, 2> band_hz, int filters) {
+  return cepstra_of(audio, {.band_hz = band_hz, .filters = filters, .cepstra = filters, .c0 = true},
+                    Outputs::log_mel);
+}
+
 Features mfcc(const audio::Waveform& audio, const CepstrumOptions& options) {
-  return cepstra_of(audio, options, /*all_pole=*/false);
+  return cepstra_of(audio, options, Outputs::mfcc);
 }
 
 Features plp(const audio::Waveform& audio, const CepstrumOptions& options) {
-  return cepstra_of(audio, options, /*all_pole=*/true);
+  return cepstra_of(audio, options, Outputs::plp);
 }
 
 }  // namespace earmark::features

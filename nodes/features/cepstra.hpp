@@ -19,6 +19,9 @@ struct CepstrumOptions {
   double pre_emphasis = 0.97;
 };
 
+/// The filters' log outputs.
+Features log_mel(const audio::Waveform& audio, std::array<double, 2> band_hz, int filters);
+
 /// The orthonormal DCT of the filters' log outputs (Davis and Mermelstein, 1980).
 Features mfcc(const audio::Waveform& audio, const CepstrumOptions& options);
 

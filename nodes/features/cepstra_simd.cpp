@@ -201,7 +201,7 @@ void cepstra_kernel(std::span<const float> samples, const Framing& framing,
     if (plan.all_pole) all_pole_cepstra(outputs - 1, out, mel);
     for (std::size_t lane = 0; lane < std::min(lanes, end - t); ++lane) {
       const std::span<float> row = cepstra.row(t + lane);
-      const float* from = out.data + plan.first_cepstrum * lanes + lane;
+      const float* from = (outputs == 0 ? mel : out).data + plan.first_cepstrum * lanes + lane;
       for (std::size_t c = 0; c < row.size(); ++c) row[c] = from[c * lanes];
     }
   }

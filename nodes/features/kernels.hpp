@@ -27,6 +27,7 @@ struct CepstrumPlan {
   std::vector<float> cosines, sines;        ///< of -pi k / points, for k < points
   std::vector<MelFilter> filters;
   /// x filters. Takes log outputs to cepstra or, if `all_pole`, cube roots to autocorrelations.
+  /// Without rows, the log outputs are the result.
   numeric::Matrix transform;
   bool all_pole = false;
   std::size_t first_cepstrum = 0;
