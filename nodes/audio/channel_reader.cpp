@@ -36,21 +36,21 @@ Join join_of(const Channels& before, std::size_t before_at, const Channels& afte
 }  // namespace
 
 ChannelReader::ChannelReader(const Source& source, int rate_hz)
-    : leg_(leg_s * rate_hz),
+    : chunk_(chunk_s * rate_hz),
       lead_(lead_s * rate_hz),
       overlap_(rate_hz / overlaps_per_s),
       trunk_(std::make_shared<SerialReader>(source, rate_hz)),
       reader_(trunk_),
-      left_in_leg_(leg_),
+      left_in_chunk_(chunk_),
       channels_(trunk_->channels().size()) {}
 
 void ChannelReader::fill(std::size_t count) {
   while (channels_[0].size() <= count && (!reader_->finished() || waiting() > 0)) {
     const std::size_t wanted = count + 1 - channels_[0].size();
-    if (left_in_leg_ == 0) start_leg(wanted);
-    decode(std::min(wanted, left_in_leg_));
-    take(std::min({wanted, left_in_leg_, waiting()}));
-    // The last leg may have ended before earlier ones were read.
+    if (left_in_chunk_ == 0) start_chunk(wanted);
+    decode(std::min(wanted, left_in_chunk_));
+    take(std::min({wanted, left_in_chunk_, waiting()}));
+    // The last chunk may have ended before earlier ones were read.
     if (branches_taken_ > 0 && reader_->finished() && waiting() == 0) reader_->check_unchanged();
   }
 }
@@ -68,7 +68,7 @@ void ChannelReader::decode(std::size_t count) {
 
 void ChannelReader::take(std::size_t count) {
   Channels& decoded = reader_->channels();
-  left_in_leg_ -= count;
+  left_in_chunk_ -= count;
   if (channels_[0].empty() && count == decoded[0].size()) return channels_.swap(decoded);
   for (std::size_t i = 0; i < channels_.size(); ++i) {
     const float* first = decoded[i].data() + taken_;
@@ -77,27 +77,27 @@ void ChannelReader::take(std::size_t count) {
   taken_ += count;
 }
 
-void ChannelReader::start_leg(std::size_t wanted) {
-  left_in_leg_ = leg_;
-  ++leg_number_;
+void ChannelReader::start_chunk(std::size_t wanted) {
+  left_in_chunk_ = chunk_;
+  ++chunk_number_;
   decode(overlap_);
   if (reader_->finished()) return;
-  const bool is_bulk = wanted > 8 * leg_;
+  const bool is_bulk = wanted > 8 * chunk_;
   if (ahead_.empty()) {
     // Where branches would give the very same samples, they are only worth their memory in bulk.
     if (is_bulk || !reader_->only_copies()) read_ahead(is_bulk ? 4 : 2);
-    make_room(std::max<std::size_t>(ahead_.size(), 1) * leg_, wanted);
+    make_room(std::max<std::size_t>(ahead_.size(), 1) * chunk_, wanted);
     if (ahead_.empty()) return;
   }
-  std::shared_ptr<SerialReader> leg = std::move(ahead_.front());
+  std::shared_ptr<SerialReader> chunk = std::move(ahead_.front());
   ahead_.pop_front();
 
-  const Join join =
-      leg ? join_of(reader_->channels(), taken_, leg->channels(), lead_, overlap_) : Join::differs;
+  const Join join = chunk ? join_of(reader_->channels(), taken_, chunk->channels(), lead_, overlap_)
+                          : Join::differs;
   // Silence cannot show that two are in step, but a decoder that knows what is left must be.
   if (join == Join::fits || (join == Join::silent && reader_->samples_left() > 0)) {
     spare_.push_back(std::exchange(reader_->channels(), Channels(channels_.size())));
-    reader_ = std::move(leg);
+    reader_ = std::move(chunk);
     taken_ = lead_;
     misses_ = 0;
     ++branches_taken_;
@@ -107,31 +107,31 @@ void ChannelReader::start_leg(std::size_t wanted) {
   }
 }
 
-void ChannelReader::read_ahead(std::size_t legs_per_core) {
+void ChannelReader::read_ahead(std::size_t chunks_per_core) {
   // The long recordings that are open share the cores, which bounds what they all hold.
   static const auto cores = std::make_shared<char>();
   claim_on_cores_ = cores;
   const std::size_t share = (numeric::core_count() - 1) / (cores.use_count() - 1) + 1;
-  while (can_branch_ && ahead_.size() < (share > 1 ? legs_per_core * share : 1)) {
-    std::shared_ptr<SerialReader> leg =
-        trunk_->branch((leg_number_ + ahead_.size()) * leg_s - lead_s);
-    can_branch_ = leg != nullptr;
-    if (!leg) break;
+  while (can_branch_ && ahead_.size() < (share > 1 ? chunks_per_core * share : 1)) {
+    std::shared_ptr<SerialReader> chunk =
+        trunk_->branch((chunk_number_ + ahead_.size()) * chunk_s - lead_s);
+    can_branch_ = chunk != nullptr;
+    if (!chunk) break;
     if (!spare_.empty()) {
-      leg->channels() = std::move(spare_.back());
+      chunk->channels() = std::move(spare_.back());
       spare_.pop_back();
-      for (std::vector<float>& channel : leg->channels()) channel.clear();
+      for (std::vector<float>& channel : chunk->channels()) channel.clear();
     }
-    ahead_.push_back(std::move(leg));
+    ahead_.push_back(std::move(chunk));
   }
   spare_.clear();
 
   numeric::for_each_block(ahead_.size(), 1, [&](std::size_t i, std::size_t) {
     try {
-      ahead_[i]->fill(lead_ + leg_ + overlap_);
+      ahead_[i]->fill(lead_ + chunk_ + overlap_);
       if (ahead_[i]->channels()[0].size() >= lead_ + overlap_) return;
     } catch (const std::runtime_error&) {
-      // If the fault is the recording's, the leg before this one meets it in its turn.
+      // If the fault is the recording's, the chunk before this one meets it in its turn.
     }
     ahead_[i] = nullptr;
   });

@@ -9,12 +9,12 @@ namespace earmark::audio {
 
 /// Streams a source like a SerialReader, and uses idle cores for a long one.
 ///
-/// The recording is cut into legs of a fixed length, and each is decoded by a branch of its own.
-/// A leg is taken only if it starts as the one before it ends. Otherwise that one reads on, so
+/// The recording is cut into chunks of a fixed length, and each is decoded by a branch of its own.
+/// A chunk is taken only if it starts as the one before it ends. Otherwise that one reads on, so
 /// damage has the effect that it has on one decoder. No sample depends on the number of threads.
 class ChannelReader {
  public:
-  static constexpr std::size_t leg_s = 120;
+  static constexpr std::size_t chunk_s = 120;
 
   ChannelReader(const Source& source, int rate_hz);
 
@@ -29,19 +29,19 @@ class ChannelReader {
   std::size_t waiting() const { return reader_->channels()[0].size() - taken_; }
   void decode(std::size_t count);
   void take(std::size_t count);
-  void start_leg(std::size_t wanted);
-  void read_ahead(std::size_t legs_per_core);
+  void start_chunk(std::size_t wanted);
+  void read_ahead(std::size_t chunks_per_core);
   void make_room(std::size_t soon, std::size_t wanted);
 
-  std::size_t leg_;  ///< This and the other lengths are in samples.
+  std::size_t chunk_;  ///< This and the other lengths are in samples.
   std::size_t lead_;
   std::size_t overlap_;
   std::shared_ptr<SerialReader> trunk_;
-  std::shared_ptr<SerialReader> reader_;  ///< Of the current leg.
+  std::shared_ptr<SerialReader> reader_;  ///< Of the current chunk.
   std::size_t taken_ = 0;                 ///< From the front of its channels.
-  std::size_t left_in_leg_;
-  std::size_t leg_number_ = 0;
-  std::deque<std::shared_ptr<SerialReader>> ahead_;  ///< The next legs; null for one that failed.
+  std::size_t left_in_chunk_;
+  std::size_t chunk_number_ = 0;
+  std::deque<std::shared_ptr<SerialReader>> ahead_;  ///< The next chunks; null for one that failed.
   std::vector<Channels> spare_;                      ///< Used again, since fresh memory is slow.
   std::size_t branches_taken_ = 0;
   bool can_branch_ = true;

@@ -20,14 +20,14 @@ Levels levels_of(std::span<const float> samples, int rate_hz) {
   Levels levels(std::max<std::size_t>(samples.size() / step, samples.empty() ? 0 : 1));
   numeric::for_each_block(levels.size(), 1000, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      const auto stretch = samples.subspan(i * step, std::min(step, samples.size()));
+      const auto block = samples.subspan(i * step, std::min(step, samples.size()));
       double sum = 0;
       double squares = 0;
-      for (const double sample : stretch) {
+      for (const double sample : block) {
         sum += sample;
         squares += sample * sample;
       }
-      const auto count = static_cast<double>(stretch.size());
+      const auto count = static_cast<double>(block.size());
       levels[i] = std::max(squares - sum * sum / count, 0.0) / count;
     }
   });

@@ -14,7 +14,7 @@ struct Mix {
 
   bool has_silent_channel() const;
   std::vector<float> apply(Channels channels) const;
-  /// Whether a later stretch of the recording still carries one source.
+  /// Whether a later window of the recording still carries one source.
   bool holds_for(const Channels& channels, int rate_hz) const;
 };
 

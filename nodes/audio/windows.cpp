@@ -33,24 +33,24 @@ std::vector<Window> WindowReader::next() {
   fill(window_samples_);
   if (finished()) return {};
   const std::size_t count = std::min(window_samples_, reader_.channels()[0].size());
-  Channels stretch;
+  Channels taken;
   for (std::vector<float>& channel : reader_.channels()) {
     std::vector<float> rest(channel.begin() + static_cast<std::ptrdiff_t>(count), channel.end());
-    stretch.push_back(std::exchange(channel, std::move(rest)));
-    stretch.back().resize(count);
+    taken.push_back(std::exchange(channel, std::move(rest)));
+    taken.back().resize(count);
   }
   const double start_s = source_.start_s + static_cast<double>(position_) / rate_hz_;
   position_ += count;
 
-  if (mix_ && position_ > opening_s * rate_hz_ && !mix_->holds_for(stretch, rate_hz_)) mix_.reset();
+  if (mix_ && position_ > opening_s * rate_hz_ && !mix_->holds_for(taken, rate_hz_)) mix_.reset();
   if (mix_) {
-    std::vector<float> mixed = mix_->apply(std::exchange(stretch, {}));
-    stretch.push_back(std::move(mixed));
+    std::vector<float> mixed = mix_->apply(std::exchange(taken, {}));
+    taken.push_back(std::move(mixed));
   }
   std::vector<Window> windows;
-  for (std::size_t i = 0; i < stretch.size(); ++i) {
-    const auto side = stretch.size() == 1 ? source_.channel : static_cast<int>(i);
-    windows.push_back({side, start_s, {rate_hz_, std::move(stretch[i])}});
+  for (std::size_t i = 0; i < taken.size(); ++i) {
+    const auto side = taken.size() == 1 ? source_.channel : static_cast<int>(i);
+    windows.push_back({side, start_s, {rate_hz_, std::move(taken[i])}});
   }
   return windows;
 }

@@ -20,9 +20,9 @@ class WindowReader {
  public:
   WindowReader(Source source, int rate_hz, double window_s);
 
-  /// The next stretch: a window for each side, in order. The last is shorter; then there are none.
+  /// The next window for each side, in order. The last is shorter; then there are none.
   std::vector<Window> next();
-  /// Whether next() has given the last stretch.
+  /// Whether next() has given the last windows.
   bool finished() { return reader_.channels()[0].empty(); }
   /// Such as "cut short". Complete once the reader has finished.
   const std::vector<std::string>& remarks() const { return reader_.remarks(); }

@@ -8,21 +8,21 @@
 #include "nodes/audio/write_wav.hpp"
 #include "tests/nodes/audio/sounds.hpp"
 
-// Recordings of several legs, against one decoder that reads them from the start.
+// Recordings of several chunks, against one decoder that reads them from the start.
 namespace earmark::testing {
 namespace {
 
-constexpr std::size_t leg_samples = audio::ChannelReader::leg_s * 8000;
+constexpr std::size_t chunk_samples = audio::ChannelReader::chunk_s * 8000;
 
-/// Three and a half legs, with digital silence where the third begins.
+/// Three and a half chunks, with digital silence where the third begins.
 struct LongFiles : Scratch {
   LongFiles() {
     audio::Waveform sound{8000};
-    for (int turn = 0; sound.samples.size() < 7 * leg_samples / 2; ++turn) {
+    for (int turn = 0; sound.samples.size() < 7 * chunk_samples / 2; ++turn) {
       const std::vector<float> speech = spoken(turn % 2, 19 - turn % 7).samples;
       sound.samples.insert(sound.samples.end(), speech.begin(), speech.end());
     }
-    std::fill_n(&sound.samples[2 * leg_samples - 16000], 32000, 0.0F);
+    std::fill_n(&sound.samples[2 * chunk_samples - 16000], 32000, 0.0F);
     audio::write_wav(path() / "a.wav", sound);
     must_run(*this,
              "ffmpeg -v error -i a.wav -compression_level 9 a.mp3 -compression_level 0 a.opus "
@@ -51,7 +51,7 @@ float largest_difference(std::span<const float> a, std::span<const float> b) {
 std::string check_against_one_decoder(audio::Source source) {
   source.channel = 0;
   audio::SerialReader plain(source, 8000);
-  plain.fill(100 * leg_samples);
+  plain.fill(100 * chunk_samples);
   std::string remarks;
   for (const std::string& remark : plain.remarks()) remarks += remark + "\n";
 
@@ -80,12 +80,12 @@ TEST_CASE("a branch gives the samples that the first decoder comes to") {
   }
 }
 
-TEST_CASE("a long recording is the same in legs, on any number of threads") {
+TEST_CASE("a long recording is the same in chunks, on any number of threads") {
   for (const std::string name : {"a.wav", "wide.wav", "a.mp3", "a.opus", "a.ogg", "a.flac"}) {
     CAPTURE(name);
     CHECK(check_against_one_decoder(source_with(long_file(name))) == "");
     audio::ChannelReader reader(source_with(long_file(name)), 8000);
-    reader.fill(100 * leg_samples);
+    reader.fill(100 * chunk_samples);
     // The join in silence is taken only from a decoder whose place is certain.
     CHECK(reader.branches_taken() >= (name.ends_with("wav") ? 3 : 2));
   }
@@ -99,11 +99,11 @@ TEST_CASE("a long recording is the same in legs, on any number of threads") {
   }
 }
 
-TEST_CASE("damage, a cut or a join in a later leg has the effect that it has on one decoder") {
+TEST_CASE("damage, a cut or a join in a later chunk has the effect that it has on one decoder") {
   for (const std::string name : {"a.mp3", "a.ogg", "a.flac"}) {
     CAPTURE(name);
     const std::string whole = long_file(name);
-    // In the leg that ends in silence.
+    // In the chunk that ends in silence.
     const std::string holed = std::string(whole).replace(whole.size() * 2 / 5, 900, 900, 'x');
     if (name == "a.flac") {
       // It stops at the end of the read that meets the fault, and a branch's reads fall elsewhere.
@@ -120,7 +120,7 @@ TEST_CASE("damage, a cut or a join in a later leg has the effect that it has on 
 }
 
 TEST_CASE("a fault that another core has met waits until the windows reach it") {
-  audio::Waveform sound{16000, std::vector<float>(8 * leg_samples, 0.1F)};
+  audio::Waveform sound{16000, std::vector<float>(8 * chunk_samples, 0.1F)};
   sound.samples[330 * 16000UL] = NAN;
   const audio::Source source{.path = "made", .samples = std::make_shared<audio::Waveform>(sound)};
   for (const int threads : {1, 5}) {
