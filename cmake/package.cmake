@@ -13,6 +13,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The program needs none of these: ffmpeg adds formats, and the rest are for linking the library.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
        ffmpeg pkg-config libtbb-dev libfmt-dev libsqlite3-dev libarchive-dev libsndfile1-dev
+       libogg-dev libopus-dev libvorbis-dev
        libmpg123-dev zlib1g-dev libsoxr-dev libhwy-dev libxxhash-dev libtomlplusplus-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz, parallel, python3, slurm-client")
 include(CPack)

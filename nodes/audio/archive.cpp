@@ -13,13 +13,25 @@ namespace earmark::audio {
 namespace {
 
 /// libarchive converts names to the thread's locale, and loses those that do not fit it.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    before_ = uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(before_); }
+
+ private:
+  locale_t before_;
+};
+
 int next_header_in_utf8(archive* reader, archive_entry** entry, std::string& name) {
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(utf8);
+  const Utf8Locale locale;
   const int status = archive_read_next_header(reader, entry);
   const bool has_entry = status == ARCHIVE_OK || status == ARCHIVE_WARN;
   const char* stored = has_entry ? archive_entry_pathname(*entry) : nullptr;
-  uselocale(before);
   name = stored != nullptr ? stored : "unnamed";
   return status;
 }
@@ -28,7 +40,7 @@ ArchiveReader& reader_at(void* pointer) { return *static_cast<ArchiveReader*>(po
 
 }  // namespace
 
-ArchiveReader::ArchiveReader(SharedBlob blob) : blob_(std::move(blob)) {
+ArchiveReader::ArchiveReader(SharedBlob blob, bool is_one_file) : blob_(std::move(blob)) {
   const Slice bytes(blob_);
   is_gzip_ = bytes.read(0, gzip_magic.size()) == gzip_magic;
   if (is_gzip_) {
@@ -36,29 +48,35 @@ ArchiveReader::ArchiveReader(SharedBlob blob) : blob_(std::move(blob)) {
   } else {
     cursor_.emplace(bytes);
   }
-  open();
+  open(is_one_file);
 }
 
-ArchiveReader::ArchiveReader(const ByteStream& pipe) {
+ArchiveReader::ArchiveReader(const ByteStream& pipe, bool is_one_file) {
   std::string start(gzip_magic.size(), '\0');
   start.resize(read_fully(pipe, start));
   is_gzip_ = start == gzip_magic;
   pipe_ = is_gzip_ ? gunzip(stream_of(start, pipe)) : stream_of(start, pipe);
-  open();
+  open(is_one_file);
 }
 
-void ArchiveReader::open() {
+void ArchiveReader::open(bool is_one_file) {
+  const Utf8Locale locale;
   archive_ = {archive_read_new(), archive_read_free};
   archive* reader = archive_.get();
   // Only these: some of libarchive's other filters run programs, and some formats open files.
   for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
                              archive_read_support_filter_zstd, archive_read_support_filter_lz4,
-                             archive_read_support_format_tar, archive_read_support_format_zip,
                              archive_read_support_format_raw}) {
     support(reader);
   }
-  // Else a block of zeros, from damage or from joined archives, would hide all that follows it.
-  archive_read_set_format_option(reader, "tar", "read_concatenated_archives", "1");
+  if (!is_one_file) {
+    archive_read_support_format_tar(reader);
+    // Else a block of zeros, from damage or from joined archives, would hide all that follows it.
+    archive_read_set_format_option(reader, "tar", "read_concatenated_archives", "1");
+    archive_read_support_format_zip(reader);
+    // For the names that are not marked as UTF-8.
+    archive_read_set_format_option(reader, "zip", "hdrcharset", "CP437");
+  }
   archive_read_set_callback_data(reader, this);
   archive_read_set_read_callback(reader, [](archive*, void* data, const void** out) -> la_ssize_t {
     ArchiveReader& self = reader_at(data);
@@ -110,7 +128,6 @@ std::optional<Member> ArchiveReader::next() {
     member.kind = type == AE_IFDIR ? Member::Kind::folder : Member::Kind::other;
   }
   if (archive_entry_size_is_set(entry) != 0) member.size_bytes = archive_entry_size(entry);
-  member.modified_ns = nanoseconds(archive_entry_mtime(entry), archive_entry_mtime_nsec(entry));
   return member;
 }
 

@@ -15,16 +15,16 @@ struct Member {
   Kind kind = Kind::file;
   std::string name;  ///< As stored. Empty for the content of a single compressed file.
   std::optional<std::uint64_t> size_bytes;
-  std::int64_t modified_ns = 0;  ///< 0 when unknown.
 };
 
 /// The members of a tar or zip archive in turn, or the content of a single compressed file.
 /// Errors give the cause and leave the name to the caller.
 class ArchiveReader {
  public:
-  explicit ArchiveReader(SharedBlob blob);
+  /// `is_one_file` rules out tar, which samples that start with silence look like.
+  ArchiveReader(SharedBlob blob, bool is_one_file);
   /// Not for zip, whose index is at its end.
-  explicit ArchiveReader(const ByteStream& pipe);
+  ArchiveReader(const ByteStream& pipe, bool is_one_file);
   ArchiveReader(const ArchiveReader&) = delete;
   ArchiveReader& operator=(const ArchiveReader&) = delete;
 
@@ -35,7 +35,7 @@ class ArchiveReader {
   std::size_t read(std::span<char> out);
 
  private:
-  void open();
+  void open(bool is_one_file);
   void check_end() const;
   [[noreturn]] void throw_damaged() const;
 

@@ -160,6 +160,15 @@ std::string Slice::read(std::uint64_t from, std::size_t count) const {
   return bytes;
 }
 
+std::uint64_t Slice::find(std::string_view text, std::uint64_t from) const {
+  constexpr std::size_t step = 1 << 14;
+  for (; from < size; from += step) {
+    const std::size_t found = read(from, step + text.size()).find(text);
+    if (found != std::string::npos) return from + found;
+  }
+  return size;
+}
+
 std::int64_t Cursor::seek(std::int64_t offset, int whence) {
   const std::int64_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? position_ : size();
   if (offset < -base || offset > INT64_MAX - base) return -1;

@@ -89,6 +89,8 @@ struct Slice {
   Slice part(std::uint64_t from, std::uint64_t count = UINT64_MAX) const;
   std::size_t read(std::uint64_t from, std::span<char> out) const;
   std::string read(std::uint64_t from, std::size_t count) const;
+  /// The first place of `text` at or after `from`, or `size`.
+  std::uint64_t find(std::string_view text, std::uint64_t from) const;
 };
 
 /// A position in a slice, for libraries that read through callbacks. It never throws: a failed

@@ -22,6 +22,7 @@ class ChannelReader {
   void fill(std::size_t count);
   /// What has been decoded. The caller removes what it has used.
   Channels& channels() { return channels_; }
+  const Format& format() const { return trunk_->format(); }
   const std::vector<std::string>& remarks() const { return remarks_; }
   std::size_t branches_taken() const { return branches_taken_; }
 

@@ -33,9 +33,10 @@ XXH128_hash_t hash_of(const Waveform& sound) {
 std::string content_hash(const std::string& path) { return content_hash(Source{path}); }
 
 std::string content_hash(const Source& source) {
-  const XXH128_hash_t hash = naming_errors(source.path, [&] {
+  XXH128_hash_t hash = naming_errors(source.path, [&] {
     return source.samples ? hash_of(*source.samples) : hash_of(*bytes_of(source));
   });
+  if (source.track > 0) hash = XXH3_128bits_withSeed(&hash, sizeof hash, *source.track);
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 

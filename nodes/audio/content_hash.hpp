@@ -10,7 +10,7 @@ namespace earmark::audio {
 std::string content_hash(const std::string& path);
 
 /// The same for a file, an archive member or a pipe with the same bytes, whatever the side and
-/// span. A command is run for it.
+/// span. Tracks after the first have hashes of their own. A command is run for it.
 std::string content_hash(const Source& source);
 
 }  // namespace earmark::audio

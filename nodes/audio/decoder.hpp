@@ -14,6 +14,7 @@ namespace earmark::audio {
 struct Format {
   int rate_hz = 0;
   int channels = 0;
+  int centre = 2;  ///< The centre's channel, should this be surround sound.
   bool operator==(const Format&) const = default;
 };
 
@@ -24,6 +25,9 @@ inline constexpr std::string_view cut_short =
     "cut short: the file ends early, and what is there was used";
 inline constexpr std::string_view partly_damaged =
     "damaged: a part could not be decoded and was left out, so later times may be early";
+inline constexpr std::string_view stale_size =
+    "its header gives too small a size; the whole file was used";
+inline constexpr std::string_view no_samples = "is too short: it has a header and no samples";
 
 class Decoder;
 using DecoderPointer = std::unique_ptr<Decoder>;
@@ -61,7 +65,14 @@ class Decoder {
   std::vector<std::string> remarks_;
 };
 
-/// Plays `first`, then what `next` gives until that is null.
-DecoderPointer chain(DecoderPointer first, std::function<DecoderPointer()> next);
+/// Gives the part of a joined recording that comes after `played_s`; null at the end.
+using NextPart = std::function<DecoderPointer(double played_s)>;
+
+/// Plays `first`, then what `next` gives.
+DecoderPointer chain(DecoderPointer first, NextPart next);
+
+/// A track of one part of a joined recording. Where the part has too few `tracks`, it is silence
+/// as long as the first.
+DecoderPointer open_track(int track, int tracks, const std::function<DecoderPointer(int)>& open);
 
 }  // namespace earmark::audio

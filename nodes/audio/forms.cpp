@@ -27,6 +27,14 @@ struct Signature {
 const std::vector<Signature>& signatures() {
   using std::string_view_literals::operator""sv;
   using Kind = Form::Kind;
+  const auto unreadable = [](std::string_view refusal) {
+    return Form{.kind = Kind::unreadable, .refusal = refusal};
+  };
+  const Form dictation =
+      unreadable("is in a dictaphone's own form, which earmark cannot decode; export it as WAV");
+  const Form silk =
+      unreadable("is a SILK voice message, which earmark cannot decode; convert it to WAV");
+  const Form packed = unreadable("is a 7z or RAR archive, which earmark cannot read; unpack it");
   static const std::vector<Signature> all{
       {"RIFF????WAVE", {Kind::wav}},
       {"RF64????WAVE", {Kind::wav}},
@@ -37,13 +45,16 @@ const std::vector<Signature>& signatures() {
       {"ID3\2", {Kind::id3}},
       {"ID3\3", {Kind::id3}},
       {"ID3\4", {Kind::id3}},
-      {"fLaC", {Kind::sndfile}},
+      {"fLaC", {Kind::sndfile, "flac"}},
       {"RIFX????WAVE", {Kind::sndfile}},
       {"FORM????AIF", {Kind::sndfile, "aiff"}},
       {".snd\0"sv, {Kind::sndfile, "au"}},
       {"caff\0"sv, {Kind::sndfile, "caf"}},
       {"riff\x2E\x91\xCF\x11", {Kind::sndfile, "w64"}},
       {"Creative Voice File", {Kind::sndfile, "voc"}},
+      {"FORM????8SVX", {Kind::sndfile}},
+      {"FORM????16SV", {Kind::sndfile}},
+      {"dns.", {Kind::sndfile, "", false}},
       {"ftyphei", {}, 4},  // Pictures in the container of MP4.
       {"ftypmif1", {}, 4},
       {"ftypavi", {}, 4},
@@ -65,6 +76,22 @@ const std::vector<Signature>& signatures() {
       {"ajkg", {Kind::ffmpeg, "shn"}},
       {"\2dss", {Kind::ffmpeg, "dss"}},
       {"\3dss", {Kind::ffmpeg, "dss"}},
+      {"RIFF????QLCM", {Kind::ffmpeg, "qcp"}},
+      {"#!iLBC", {Kind::ffmpeg, "ilbc"}},
+      {"MPCK", {Kind::ffmpeg, "mpc8"}},
+      {"MP+\7", {Kind::ffmpeg, "mpc"}},
+      {"tBaK", {Kind::ffmpeg, "tak"}},
+      {"DSD \x1C\0"sv, {Kind::ffmpeg, "dsf"}},
+      {"ea3\3", {Kind::ffmpeg, "oma"}},
+      {"\2ds2", dictation},
+      {"\3ds2", dictation},
+      {"\3enc", dictation},
+      {"MS_VOICE", dictation},
+      {"#!SILK", silk},
+      {"\2#!SILK", silk},
+      {"7z\xBC\xAF\x27\x1C", packed},
+      {"Rar!\x1A\7", packed},
+      {"\x7F\xFE\x80\1", {Kind::ffmpeg, "dts", false}},
       {"\0\0\1\xBA"sv, {Kind::ffmpeg, "mpeg", false}},
       {"\x0B\x77", {Kind::ffmpeg, "ac3", false}},
       {"\xFF\xF1", {Kind::ffmpeg, "aac", false}},
@@ -75,17 +102,10 @@ const std::vector<Signature>& signatures() {
       {"BZh?1AY&SY", {Kind::compressed}},
       {"\xFD\x37zXZ", {Kind::compressed}},
       {"\x28\xB5\x2F\xFD", {Kind::compressed}},
+      {"?\x2A\x4D\x18?\0\0\0"sv, {Kind::compressed}},  // A frame to skip, as pzstd starts with.
       {"\x04\x22\x4D\x18", {Kind::compressed}},
   };
   return all;
-}
-
-bool is_transport_stream(std::string_view head, std::size_t first, std::size_t packet_bytes) {
-  for (std::size_t packet = 0; packet < 8; ++packet) {
-    const std::size_t at = first + packet * packet_bytes;
-    if (at + 1 >= head.size() || head[at] != 0x47 || head[at + 1] == 0x47) return false;
-  }
-  return true;
 }
 
 /// The size of the layer II or III frame with this header, or 0.
@@ -106,11 +126,26 @@ std::size_t mpeg_frame_bytes(std::uint32_t header) {
   return bytes == 0 ? 0 : bytes + (header >> 9 & 1);
 }
 
+}  // namespace
+
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-}  // namespace
+std::optional<TransportPackets> find_transport_packets(std::string_view head) {
+  for (const std::size_t stride : {188, 192, 204}) {
+    for (std::size_t first = head.find('G'); first < stride; first = head.find('G', first + 1)) {
+      // A capture may start in the middle of a packet. That is more often chance, so it takes more.
+      const std::size_t needed = first == 0 || first == 4 ? 8 : 32;
+      std::size_t packets = 0;
+      for (std::size_t at = first; at + 1 < head.size() && head[at] == 'G' && head[at + 1] != 'G';
+           at += stride) {
+        if (++packets == needed) return TransportPackets{first, stride};
+      }
+    }
+  }
+  return {};
+}
 
 Form form_of(std::string_view head) {
   Form found;
@@ -120,9 +155,7 @@ Form form_of(std::string_view head) {
     found = signature.form;
   }
   if (found.kind != Form::Kind::unknown) return found;
-  if (is_transport_stream(head, 0, 188) || is_transport_stream(head, 4, 192)) {
-    return {Form::Kind::ffmpeg, "mpegts", false};
-  }
+  if (find_transport_packets(head)) return {Form::Kind::ffmpeg, "mpegts", false};
   return {find_mpeg_frames(head) ? Form::Kind::mpeg : Form::Kind::unknown, "", false};
 }
 
@@ -165,12 +198,22 @@ std::string extension_of(std::string_view name) {
 bool is_audio_extension(std::string_view extension) {
   return is_among(
              extension,
-             {"wav", "wave", "rf64", "w64",  "sph",  "nist", "wv1",  "wv2",  "flac", "mp1",  "mp2",
-              "mp3", "ogg",  "oga",  "opus", "spx",  "aif",  "aiff", "aifc", "au",   "snd",  "caf",
-              "voc", "m4a",  "m4b",  "aac",  "ac3",  "amr",  "awb",  "3gp",  "3ga",  "wma",  "wv",
-              "ape", "shn",  "dss",  "mka",  "webm", "mp4",  "m4v",  "mov",  "mkv",  "avi",  "wmv",
-              "asf", "flv",  "mpg",  "mpeg", "ogv",  "pcm",  "vox",  "g729", "paf",  "ircam"}) ||
-         headerless_form(extension);
+             {"wav",   "wave",  "rf64",  "w64",   "sph",  "nist", "wv1",  "wv2",  "flac", "mp1",
+              "mp2",   "mp3",   "ogg",   "oga",   "opus", "spx",  "aif",  "aiff", "aifc", "au",
+              "snd",   "caf",   "voc",   "m4a",   "m4b",  "aac",  "ac3",  "amr",  "awb",  "3gp",
+              "3ga",   "wma",   "wv",    "ape",   "shn",  "dss",  "mka",  "webm", "mp4",  "m4v",
+              "mov",   "mkv",   "avi",   "wmv",   "asf",  "flv",  "mpg",  "mpeg", "ogv",  "paf",
+              "ircam", "ds2",   "dvf",   "msv",   "silk", "qcp",  "eac3", "dts",  "mpc",  "tak",
+              "tta",   "dsf",   "oma",   "3g2",   "m2ts", "mxf",  "vob",  "rmvb", "weba", "bwf",
+              "wav16", "wav49", "spx16", "spx32", "ilbc", "lbc"}) ||
+         is_undecodable_extension(extension) || headerless_form(extension);
+}
+
+bool is_undecodable_extension(std::string_view extension) {
+  return is_among(extension,
+                  {"pcm",     "raw",     "vox",     "g719",    "g721", "g723",   "g723sf",  "g726",
+                   "g726-16", "g726-24", "g726-32", "g726-40", "g729", "siren7", "siren14", "l16",
+                   "r8",      "r16",     "r24",     "r32",     "aa",   "aax",    "vy4",     "zvr"});
 }
 
 bool is_archive_extension(std::string_view extension) {
@@ -183,8 +226,8 @@ bool is_document_extension(std::string_view extension) {
 
 std::optional<Headerless> headerless_form(std::string_view extension) {
   using Coding = Headerless::Coding;
-  if (is_among(extension, {"ul", "ulaw", "mulaw", "pcmu"})) return {{Coding::mu_law}};
-  if (is_among(extension, {"al", "alaw", "pcma"})) return {{Coding::a_law}};
+  if (is_among(extension, {"ul", "ulaw", "ulw", "mu", "mulaw", "pcmu"})) return {{Coding::mu_law}};
+  if (is_among(extension, {"al", "alaw", "alw", "pcma"})) return {{Coding::a_law}};
   if (is_among(extension, {"sln", "slin"})) return {{Coding::linear}};
   if (extension == "sln44") return {{Coding::linear, 44100}};
   if (is_among(extension, {"sln12", "sln16", "sln24", "sln32", "sln48", "sln96", "sln192"})) {

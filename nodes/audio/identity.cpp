@@ -13,8 +13,8 @@ namespace {
 /// Empty for what cannot be read, or can be read only once.
 std::string hash_if_readable(const Source& source) {
   try {
-    const bool repeatable =
-        source.is_command || source.bytes || std::filesystem::is_regular_file(source.path);
+    const bool repeatable = source.is_command || source.bytes || ark_entry_named_by(source.path) ||
+                            std::filesystem::is_regular_file(file_path_of(source));
     return repeatable && source.fault.empty() && !source.samples ? content_hash(source) : "";
   } catch (const std::runtime_error&) {
     return {};

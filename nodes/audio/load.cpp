@@ -23,6 +23,23 @@ bool is_as_wanted(const Source& source, int rate_hz) {
   return is_usable;
 }
 
+std::string which_side(const Source& source, ChannelReader& reader) {
+  // What can be given a side: the file itself, or the archive or pipe that holds it.
+  const bool is_held = source.bytes && !source.is_command && !source.track;
+  const std::string name = is_held ? outermost_file(source.path) : source.path;
+  const int count = reader.format().channels;
+  std::string question = fmt::format(
+      "its {0} channels hold different talkers; say which side, as in {1}:A {2} {1}:{3}", count,
+      name, count == 2 ? "or" : "to", side_name(count - 1));
+  const int centre = reader.format().centre;
+  // Four channels are the corners of a room.
+  if (count > 2 && count != 4 && count <= 8) {
+    question += fmt::format(". Surround sound has its speech in the centre, which is {}:{}", name,
+                            side_name(centre));
+  }
+  return question;
+}
+
 }  // namespace
 
 Waveform load(const Source& source, int rate_hz, std::vector<std::string>* remarks, int* side) {
@@ -47,11 +64,7 @@ Waveform load(const Source& source, int rate_hz, std::vector<std::string>* remar
       }
       return {rate_hz, mix->apply(std::move(channels))};
     }
-    // What can be given a side: the file itself, or the archive or pipe that holds it.
-    const bool is_held = source.bytes && !source.is_command;
-    throw std::runtime_error(
-        fmt::format("its {0} channels hold different talkers; say which side, as in {1}:A or {1}:B",
-                    channels.size(), is_held ? outermost_file(source.path) : source.path));
+    throw std::runtime_error(which_side(source, reader));
   });
 }
 

@@ -39,6 +39,13 @@ Process::~Process() {
 
 std::size_t Process::read(std::span<char> out) { return read_fully(stream_of(output_.get()), out); }
 
+std::string Process::read_all() {
+  std::string text;
+  std::array<char, 4096> block;
+  while (const std::size_t count = read(block)) text.append(block.data(), count);
+  return text;
+}
+
 bool Process::wait() {
   if (id_ != 0) TEMP_FAILURE_RETRY(waitpid(id_, &status_, 0));
   id_ = 0;

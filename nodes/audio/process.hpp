@@ -20,6 +20,7 @@ class Process {
 
   /// Short only at the end.
   std::size_t read(std::span<char> out);
+  std::string read_all();
   /// Waits for its end; true if it succeeded.
   bool wait();
   /// The first line it wrote to standard error that holds one of `marks`.

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
-#include "nodes/audio/codecs.hpp"
-#include "nodes/audio/process.hpp"
+#include <stdexcept>
 
 namespace earmark::audio {
 namespace {
@@ -62,12 +60,6 @@ bool are_usable(std::span<const float> samples) {
   return unusable == 0;
 }
 
-SharedBlob bytes_of(const Source& source) {
-  if (!source.fault.empty()) throw std::runtime_error(source.fault);
-  if (source.bytes) return source.bytes;
-  return source.is_command ? output_of(source.path) : Blob::open(source.path);
-}
-
 SerialReader::SerialReader(const Source& source, int rate_hz) : rate_hz_(rate_hz) {
   const double end_s = source.end_s.value_or(max_span_s);
   if (!(source.start_s >= 0 && source.start_s <= end_s && source.start_s < max_span_s)) {
@@ -78,7 +70,7 @@ SerialReader::SerialReader(const Source& source, int rate_hz) : rate_hz_(rate_hz
     decoder_ = std::make_unique<MemoryDecoder>(source.samples);
   } else {
     blob_ = bytes_of(source);
-    decoder_ = open_decoder(Slice(blob_), source.is_command ? "" : source.path);
+    decoder_ = open_source(source, blob_);
     side = source.channel;
   }
   const Format format = decoder_->format();
@@ -104,7 +96,7 @@ SerialReader::SerialReader(const SerialReader& trunk, DecoderPointer decoder, st
       end_(trunk.opening_.end),
       is_branch_(true),
       channels_(trunk.channels_.size()) {
-  format_ = trunk.opening_.format;
+  format_ = opening_.format = trunk.opening_.format;
 }
 
 std::unique_ptr<SerialReader> SerialReader::branch(std::uint64_t offset_s) const {
@@ -138,10 +130,9 @@ void SerialReader::adopt(const Format& format) {
         format.rate_hz / 1000.0, rate_hz_ / 1000.0, format.rate_hz / 1000.0));
   }
   if (format_.rate_hz != 0) {
-    if (format.channels != format_.channels) {
-      throw std::runtime_error(fmt::format(
-          "changes from {} to {} channels at {:.1f} s; split the file there", format_.channels,
-          format.channels, static_cast<double>(position_) / format_.rate_hz));
+    if (format.channels > opening_.format.channels) {
+      decoder_->remark(fmt::format("a later part has {} channels, which were mixed down to {}",
+                                   format.channels, opening_.format.channels));
     }
     flush();
     const double ratio = static_cast<double>(format.rate_hz) / format_.rate_hz;
@@ -183,13 +174,7 @@ void SerialReader::take(std::span<const float> frames) {
   for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
     std::span<const float> samples = frames;
     if (width > 1) {
-      one_channel_.resize(last - first);
-      const float* in = &frames[first_channel_ + channel];
-      if (width == 2) {
-        copy_channel(in, std::integral_constant<std::size_t, 2>(), one_channel_);
-      } else {
-        copy_channel(in, width, one_channel_);
-      }
+      take_channel(frames, first_channel_ + channel);
       samples = one_channel_;
     }
     if (!are_usable(samples)) {
@@ -200,6 +185,26 @@ void SerialReader::take(std::span<const float> frames) {
           std::isfinite(*found) ? "far past full scale" : "not a finite number (NaN or infinity)"));
     }
     resamplers_[channel].push(samples, channels_[channel]);
+  }
+}
+
+/// The channels stay those of the first part. A part with fewer repeats its own, and one with more
+/// has them shared out in turn, and averaged.
+void SerialReader::take_channel(std::span<const float> frames, std::size_t channel) {
+  const std::size_t width = format_.channels;
+  const std::size_t sides = opening_.format.channels;
+  one_channel_.resize(frames.size() / width);
+  if (width == 2) {
+    copy_channel(&frames[channel % 2], std::integral_constant<std::size_t, 2>(), one_channel_);
+  } else {
+    copy_channel(&frames[channel % width], width, one_channel_);
+  }
+  float mixed = 1;
+  for (std::size_t more = channel + sides; more < width; more += sides) {
+    const float share = 1 / ++mixed;
+    for (std::size_t i = 0; i < one_channel_.size(); ++i) {
+      one_channel_[i] += share * (frames[i * width + more] - one_channel_[i]);
+    }
   }
 }
 
@@ -215,7 +220,7 @@ void SerialReader::finish() {
     return static_cast<double>(frames) / format_.rate_hz;
   };
   if (blob_ && position_ == 0 && end_ != 0U) {
-    throw std::runtime_error("is too short: it has a header and no samples");
+    throw std::runtime_error(std::string(no_samples));
   }
   if (start_ > 0 && position_ <= start_ && end_ != start_) {
     throw std::runtime_error(

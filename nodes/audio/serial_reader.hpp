@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "nodes/audio/decoder.hpp"
+#include "nodes/audio/open_source.hpp"
 #include "nodes/audio/resampler.hpp"
 #include "nodes/audio/source.hpp"
 
@@ -14,9 +15,6 @@ using Channels = std::vector<std::vector<float>>;
 /// Finite, and not far past full scale.
 bool are_usable(std::span<const float> samples);
 
-/// The file's bytes, the command's output, or the bytes that the source already has.
-SharedBlob bytes_of(const Source& source);
-
 /// Streams a source's time span through one decoder, at a wanted rate: its named side, or else
 /// every channel. Errors give the cause and leave the name to the caller.
 class SerialReader {
@@ -27,6 +25,8 @@ class SerialReader {
   void fill(std::size_t count);
   /// What has been decoded. The caller removes what it has used.
   Channels& channels() { return channels_; }
+  /// That of the recording's start.
+  const Format& format() const { return opening_.format; }
   bool finished() const { return finished_; }
   /// Samples that are certain to come; 0 when that is not known.
   std::uint64_t samples_left() const;
@@ -55,6 +55,7 @@ class SerialReader {
   void adopt(const Format& format);
   void go_to_start();
   void take(std::span<const float> frames);
+  void take_channel(std::span<const float> frames, std::size_t channel);
   void flush();
   void finish();
 

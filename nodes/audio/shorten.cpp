@@ -78,6 +78,7 @@ class ShortenDecoder : public Decoder {
 
   std::size_t read(std::span<float> out) override {
     const std::size_t width = format_.channels;
+    if (frames_left_ == 0U) look_past_count();
     while (!ended_ && frames_left_ != 0U && ready_.size() - taken_ < width) decode_round();
     const std::size_t frames = std::min(
         {(ready_.size() - taken_) / width, out.size() / width, frames_left_.value_or(UINT64_MAX)});
@@ -96,6 +97,15 @@ class ShortenDecoder : public Decoder {
     std::vector<int> samples;  ///< `history_` earlier samples, then the block.
     std::vector<std::int64_t> means;
   };
+
+  /// More than padding after the stated count shows that the count is stale.
+  void look_past_count() {
+    const auto has_more = [&] { return 2 * (ready_.size() - taken_) > max_sphere_padding_bytes; };
+    while (!ended_ && !has_more()) decode_round();
+    if (!has_more()) return;
+    frames_left_.reset();
+    remark(stale_size);
+  }
 
   bool is_mu_law() const {
     return type_ == ShortenType::mu_law_one_zero || type_ == ShortenType::mu_law_two_zeros;

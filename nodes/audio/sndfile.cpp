@@ -7,6 +7,8 @@
 #include <shared_mutex>
 
 #include "nodes/audio/codecs.hpp"
+#include "nodes/audio/containers.hpp"
+#include "nodes/audio/ffmpeg.hpp"
 
 namespace earmark::audio {
 namespace {
@@ -70,11 +72,16 @@ class SndfileDecoder : public Decoder {
     const bool is_short = info_.frames == SF_COUNT_MAX ? had_error_ : position_ < info_.frames;
     if (!is_flac()) {
       if (is_short) remark(partly_damaged);
-    } else if (cursor_.size() - cursor_.position() > (is_short ? 0 : 4096)) {
-      // FLAC decoding stops at the first fault, and at the end of the first of joined files.
+      return;
+    }
+    // FLAC decoding stops at the first fault, and at the end of the first of joined files.
+    const std::int64_t left = cursor_.size() - cursor_.position();
+    if (left <= 4096 && !is_short) return;
+    const auto joined = static_cast<std::int64_t>(joined_flac(bytes_).size);
+    if (left - joined > (is_short ? 0 : 4096)) {
       remark(fmt::format("damaged: what follows {:.1f} s could not be decoded",
                          static_cast<double>(position_) / format_.rate_hz));
-    } else if (is_short) {
+    } else if (is_short && (joined == 0 || info_.frames != SF_COUNT_MAX)) {
       remark(cut_short);
     }
   }
@@ -94,6 +101,7 @@ class SndfileDecoder : public Decoder {
     cursor_.rethrow();
     if (!file_) return false;
     format_ = checked_format(info_.samplerate, info_.channels);
+    if ((info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG) format_.centre = 1;
     if (header_promises_more()) remark(cut_short);
     return true;
   }
@@ -132,7 +140,7 @@ DecoderPointer open_sndfile(const Slice& file, std::string_view demuxer) {
     return std::make_unique<SndfileDecoder>(file, SF_INFO{});
   } catch (const SndfileRefusal&) {
     if (demuxer.empty()) throw;
-    return open_ffmpeg(file, demuxer);
+    return open_ffmpeg({file, std::string(demuxer)});
   }
 }
 

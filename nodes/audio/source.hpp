@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +21,26 @@ struct Source {
   std::shared_ptr<const Waveform> samples;  ///< When set, `path` and `channel` are only names.
   std::shared_ptr<const Blob> bytes;        ///< When set, stands in for the file at `path`.
   std::string fault;  ///< When set, a list named no one file, and loading fails with this cause.
+  /// From 0. When set, `path` is the file's with `/track1` and so on added. Without it the file
+  /// must have one audio track.
+  std::optional<int> track;
 };
+
+/// One of the audio tracks of a file.
+Source track_of(Source file, int track);
+
+/// The track that a path's last part names, as in `film.mkv/track2`.
+std::optional<int> track_named_by(std::string_view path);
+
+/// The path without the name of a track.
+std::string file_path_of(const Source& source);
+
+/// A recording in a Kaldi archive, named as in `wav.ark:1234`.
+struct ArkEntry {
+  std::string path;
+  std::uint64_t offset = 0;
+};
+std::optional<ArkEntry> ark_entry_named_by(std::string_view path);
 
 /// "A" for channel 0.
 inline std::string side_name(int channel) { return {static_cast<char>('A' + channel)}; }

@@ -14,6 +14,7 @@ namespace earmark::audio {
 namespace {
 
 constexpr std::size_t max_sphere_header_bytes = 1 << 20;
+constexpr std::string_view sphere_mark = "NIST_1A\n";
 
 /// Removes and returns the text up to the first of `stops`, without blanks round it.
 std::string_view take_until(std::string_view& text, std::string_view stops) {
@@ -120,27 +121,45 @@ Encoding sphere_encoding(const SphereHeader& header) {
   return {Encoding::Kind::integer, width, is_big_endian};
 }
 
-}  // namespace
-
-DecoderPointer open_sphere(const Slice& file) {
+/// Leaves in `file` another SPHERE file that is joined to it, or nothing.
+DecoderPointer take_sphere(Slice& file) {
   const SphereHeader header(file);
   const Format format = sphere_format(header);
-  const Slice data = file.part(header.size());
+  if (format.channels > 1 && header.text("channels_interleaved") == "false") {
+    header.refuse("channels_interleaved");
+  }
+  Slice data = file.part(header.size());
   std::optional<std::uint64_t> frames;
   if (const double count = header.number("sample_count").value_or(0); count > 0) {
     frames = static_cast<std::uint64_t>(count);
   }
   if (header.text("sample_coding").find("shorten") != std::string::npos ||
       data.read(0, 4) == "ajkg") {
-    return open_shorten(data, format, frames);
+    file = data.part(data.find(sphere_mark, 0));
+    return open_shorten(data.part(0, data.size - file.size), format, frames);
   }
 
   const Encoding encoding = sphere_encoding(header);
   const std::uint64_t stated = frames ? *frames * format.channels * encoding.bytes : data.size;
-  DecoderPointer decoder = open_pcm(data.part(0, stated), format, encoding);
+  file = data.part(data.find(sphere_mark, stated));
+  data.size -= file.size;
+  const bool is_stale = data.part(stated).size > max_sphere_padding_bytes;
+  DecoderPointer decoder = open_pcm(is_stale ? data : data.part(0, stated), format, encoding);
+  if (is_stale) decoder->remark(stale_size);
   // Some corpora count the samples of all channels together.
   if (stated > data.size && stated != data.size * format.channels) decoder->remark(cut_short);
   return decoder;
+}
+
+}  // namespace
+
+DecoderPointer open_sphere(const Slice& file) {
+  Slice rest = file;
+  DecoderPointer first = take_sphere(rest);
+  if (rest.size == 0) return first;
+  return chain(std::move(first), [rest](double /*played_s*/) mutable {
+    return rest.size == 0 ? nullptr : take_sphere(rest);
+  });
 }
 
 }  // namespace earmark::audio

@@ -11,8 +11,10 @@
 #include <unordered_map>
 
 #include "nodes/audio/archive.hpp"
+#include "nodes/audio/codecs.hpp"
 #include "nodes/audio/forms.hpp"
 #include "nodes/audio/limits.hpp"
+#include "nodes/audio/open_source.hpp"
 
 namespace earmark::audio {
 namespace {
@@ -61,17 +63,17 @@ bool offer(Entry& entry, const Walker::Wanted& wanted) {
 /// what it throws becomes that entry's failure.
 class Walker::Walk {
  public:
-  Walk(std::vector<std::string> arguments, Admit admit)
-      : arguments_(std::move(arguments)), admit_(std::move(admit)) {}
+  Walk(std::vector<std::string> arguments, Admit admit, Tracks tracks)
+      : arguments_(std::move(arguments)), admit_(std::move(admit)), tracks_(tracks) {}
 
   std::optional<Entry> next(const Wanted& wanted) {
     const Wanted asked_for = [&](const Entry& entry) {
-      return is_asked_for(entry) && (!wanted || wanted(entry));
+      return holds_sought_track(entry) || (is_asked_for(entry) && (!wanted || wanted(entry)));
     };
     while (!levels_.empty() || sought_ || next_argument_ < arguments_.size()) {
       Entry entry{.source = {.channel = side_}};
       try {
-        if (!step(entry, asked_for)) continue;
+        if (!step(entry, asked_for) || enter_tracks(entry)) continue;
       } catch (const std::runtime_error& error) {
         entry.kind = Entry::Kind::failed;
         entry.cause = error.what();
@@ -95,6 +97,7 @@ class Walker::Walk {
     std::optional<Stamp> stamp;
     bool is_named = false;
     std::unordered_map<std::size_t, int> name_counts;  ///< By the hash of a member's name.
+    std::vector<Entry> tracks;  ///< A recording's tracks still to come, the next one last.
   };
 
   /// A member or folder inside an archive, when an argument names one.
@@ -111,6 +114,26 @@ class Walker::Walk {
     const std::string sought = sought_->path + '/';
     return path.starts_with(sought) ||
            (entry.kind == Entry::Kind::failed && sought.starts_with(path));
+  }
+
+  bool holds_sought_track(const Entry& entry) const {
+    const auto track = sought_ ? track_named_by(sought_->path) : std::nullopt;
+    return track && track_of(entry.source, *track).path == sought_->path;
+  }
+
+  /// Whether the entry is a recording that is to be given track by track.
+  bool enter_tracks(const Entry& entry) {
+    const Source& file = entry.source;
+    const bool is_track_named = holds_sought_track(entry);
+    if (entry.kind != Entry::Kind::audio || file.track || ark_entry_named_by(file.path))
+      return false;
+    if (tracks_ == Tracks::named && !is_track_named) return false;
+    int count = count_tracks(Slice(bytes_of(file)), file.path);
+    if (count < 2 && !is_track_named) return false;
+    Level& level = levels_.emplace_back(Level{file.path});
+    while (count > 0)
+      level.tracks.push_back({.source = track_of(file, --count), .stamp = entry.stamp});
+    return true;
   }
 
   bool end_search(Entry& entry) {
@@ -131,6 +154,10 @@ class Walker::Walk {
     std::vector<Level> paused = std::exchange(paused_, {});
     std::string& path = entry.source.path;
     if (path == "-") return visit_pipe(entry, stream_of(STDIN_FILENO), wanted);
+    if (ark_entry_named_by(path)) {
+      offer(entry, wanted);
+      return true;
+    }
     if (access(path.c_str(), F_OK) != 0 && errno == ENOTDIR) {
       sought_ = {path.substr(0, path.find_last_not_of('/') + 1)};
       path = outermost_file(path);
@@ -150,6 +177,11 @@ class Walker::Walk {
     entry.source.path = level.path;
     if (level.archive) {
       if (const auto member = level.archive->next()) return visit_member(entry, *member, wanted);
+    } else if (!level.tracks.empty()) {
+      entry = std::move(level.tracks.back());
+      level.tracks.pop_back();
+      offer(entry, wanted);
+      return true;
     } else if (!level.names.empty()) {
       entry.source.path += (level.path.ends_with('/') ? "" : "/") + level.names.back();
       level.names.pop_back();
@@ -181,7 +213,11 @@ class Walker::Walk {
       content = content_by_head(Slice(Blob::open(path)).read(0, head_bytes), is_named);
     }
     if (content == Content::other) return skip(entry, "not audio");
-    if (content == Content::archive) return enter_archive(entry, Blob::open(path), is_named);
+    if (content == Content::archive) {
+      // Tools that replace an archive can keep its size and date, but not this time.
+      entry.stamp->modified_ns = nanoseconds(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+      return enter_archive(entry, Blob::open(path), is_named);
+    }
     offer(entry, wanted);
     return true;
   }
@@ -222,8 +258,8 @@ class Walker::Walk {
 
   /// Sets the entry's path and stamp, and returns the name that tells what the member is.
   static std::string name_member(Entry& entry, const Member& member, Level& level) {
+    entry.stamp = level.stamp;
     if (member.name.empty()) {  // a.wav.gz holds a.wav.
-      entry.stamp = level.stamp;
       std::string inner = std::filesystem::path(level.path).stem();
       if (is_archive_extension(extension_of(level.path)) || extension_of(inner) == "tar") {
         throw std::runtime_error("is compressed, but holds no tar archive or a damaged one");
@@ -231,9 +267,7 @@ class Walker::Walk {
       entry.source.path += "/" + inner;
       return inner;
     }
-    if (member.size_bytes && member.modified_ns != 0) {
-      entry.stamp = Stamp{*member.size_bytes, member.modified_ns};
-    }
+    if (entry.stamp && member.size_bytes) entry.stamp->size_bytes = *member.size_bytes;
     std::filesystem::path name;
     bool escapes = false;
     for (const auto& part : std::filesystem::path(member.name).relative_path()) {
@@ -241,10 +275,9 @@ class Walker::Walk {
       escapes |= part == "..";
     }
     // An archive can hold a name twice, and the paths of entries must differ.
-    const int count = ++level.name_counts[std::hash<std::string>()(name.string())];
-    if (count > 1) {
+    while (const int count = level.name_counts[std::hash<std::string>()(name.string())]++) {
       name.replace_filename(
-          fmt::format("{}#{}{}", name.stem().string(), count, name.extension().string()));
+          fmt::format("{}#{}{}", name.stem().string(), count + 1, name.extension().string()));
     }
     entry.source.path += "/" + name.string();
     if (escapes) throw std::runtime_error("its name leads out of the archive, so it was not read");
@@ -277,13 +310,17 @@ class Walker::Walk {
           fmt::format("is past the limit of {} archives inside one another; unpack the outer ones",
                       max_archive_depth));
     }
+    const std::filesystem::path path = entry.source.path;
+    const bool is_one_file = !is_archive_extension(extension_of(path.native())) &&
+                             is_audio_extension(extension_of(path.stem().native()));
     levels_.push_back(
-        {entry.source.path, {}, {}, std::make_unique<ArchiveReader>(bytes), entry.stamp, is_named});
+        {path, {}, {}, std::make_unique<ArchiveReader>(bytes, is_one_file), entry.stamp, is_named});
     return false;
   }
 
   std::vector<std::string> arguments_;
   Admit admit_;
+  Tracks tracks_;
   std::size_t next_argument_ = 0;
   std::optional<int> side_;
   std::optional<Sought> sought_;
@@ -292,8 +329,8 @@ class Walker::Walk {
   std::set<FolderId> folders_seen_;
 };
 
-Walker::Walker(std::vector<std::string> arguments, Admit admit)
-    : walk_(std::make_unique<Walk>(std::move(arguments), std::move(admit))) {}
+Walker::Walker(std::vector<std::string> arguments, Admit admit, Tracks tracks)
+    : walk_(std::make_unique<Walk>(std::move(arguments), std::move(admit), tracks)) {}
 Walker::Walker(Walker&&) noexcept = default;
 Walker::~Walker() = default;
 

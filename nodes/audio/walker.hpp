@@ -23,7 +23,7 @@ struct Entry {
   /// `source.path` is the name to show, such as `calls.tar/dir/a.wav`. For a member or a pipe,
   /// `source.bytes` holds up to 4 MiB of memory or a temporary file, so keep few entries alive.
   Source source;
-  std::optional<Stamp> stamp;  ///< None for a pipe, or a member stored without its time.
+  std::optional<Stamp> stamp;  ///< A member has its archive's time. None for a pipe.
   std::string cause;           ///< Why it was skipped or failed, without the path.
 };
 
@@ -33,13 +33,19 @@ struct Entry {
 /// walk.
 class Walker {
  public:
-  /// Sees an audio entry's path, side and stamp, before its bytes are read.
+  /// Sees an audio entry's path, side and stamp, before its bytes are read. A file that it
+  /// wants and that has several tracks is then offered track by track.
   using Wanted = std::function<bool(const Entry&)>;
 
   /// Sees each path on disk before it is touched. One that it turns down gives no entry.
   using Admit = std::function<bool(const std::string& path)>;
 
-  explicit Walker(std::vector<std::string> arguments, Admit admit = {});
+  /// A file with several audio tracks gives an entry for `each`, as `film.mkv/track2`, or only for
+  /// one that is `named` so. An entry for the whole of such a file fails when it is decoded.
+  enum class Tracks { each, named };
+
+  explicit Walker(std::vector<std::string> arguments, Admit admit = {},
+                  Tracks tracks = Tracks::each);
   Walker(Walker&&) noexcept;
   ~Walker();
 

@@ -92,7 +92,7 @@ WavLayout wav_layout(const Slice& file) {
   } else {
     layout.sizes_hold = false;
     if (chunk.size != 0 && !is_placeholder(chunk.size)) {
-      layout.remark = "its header gives too small a size; the whole file was used";
+      layout.remark = stale_size;
     }
   }
   return layout;
@@ -162,7 +162,7 @@ DecoderPointer open_wav(const Slice& file) {
   Slice rest = file;
   DecoderPointer first = take_wav(rest);
   if (rest.size == 0) return first;
-  return chain(std::move(first), [rest]() mutable { return take_wav(rest); });
+  return chain(std::move(first), [rest](double /*played_s*/) mutable { return take_wav(rest); });
 }
 
 }  // namespace earmark::audio

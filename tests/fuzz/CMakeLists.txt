@@ -8,7 +8,7 @@ project(earmark_fuzz LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 cmake_path(SET top NORMALIZE "${PROJECT_SOURCE_DIR}/../..")
 include_directories(${top})
-include_directories(SYSTEM /usr/include/eigen3)
+include_directories(SYSTEM /usr/include/eigen3 /usr/include/opus)
 add_compile_definitions(EARMARK_VERSION="fuzz" _GLIBCXX_ASSERTIONS)
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer,address,undefined
                     -fno-sanitize-recover=all)

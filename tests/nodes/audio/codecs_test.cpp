@@ -97,6 +97,8 @@ TEST_CASE("AMR keeps its silence frames") {
   scratch.write(
       "b.amr", "#!AMR\n" + second_of_silence + scratch.read("a.amr").substr(6) + second_of_silence);
   must_run(scratch, "ffmpeg -v error -i b.amr -c copy b.3gp");
+  CHECK(try_load(source_with(scratch.read("a.amr") + scratch.read("b.amr"))).samples.size() ==
+        48000);
   for (const char* name : {"b.amr", "b.3gp"}) {
     const Loaded loaded = try_load({scratch / name});
     REQUIRE(loaded.samples.size() == 32000);
@@ -112,7 +114,7 @@ TEST_CASE("FLAC that cannot be followed to the file's end says where it stops") 
   must_run(scratch, "sox a.wav a.flac");
   std::string bytes = scratch.read("a.flac");
   CHECK(try_load(source_with(bytes + "TAG" + std::string(125, ' '))).remarks == "");
-  CHECK_HAS(try_load(source_with(bytes + bytes)).remarks, "what follows 6.0 s");
+  CHECK_HAS(try_load(source_with(bytes + std::string(50000, 'x'))).remarks, "what follows 6.0 s");
   CHECK_HAS(try_load(source_with(bytes.replace(bytes.size() / 2, 99, 99, 'x'))).remarks,
             "what follows");
 }

@@ -54,6 +54,29 @@ TEST_CASE("SPHERE headers as corpora have them give the same samples") {
   CHECK_HAS(try_load(source_with(sphere_file(fields, data.substr(0, 999)))).remarks, "cut short");
 }
 
+TEST_CASE("SPHERE is read past a stale sample count, and through joined files") {
+  const std::vector<int> values = wandering(8000, 2000, 1);
+  const std::vector<float> samples = on_full_scale(values);
+  for (const std::string coding : {"pcm", "pcm,embedded-shorten-v2.00"}) {
+    const std::string data = coding == "pcm" ? pcm_bytes({8000, samples}) : shorten({values});
+    const Loaded stale = try_load(source_with(sphere_file(sphere_fields(800, 1, coding), data)));
+    CHECK(stale.samples == samples);
+    CHECK_HAS(stale.remarks, "too small a size");
+    const std::string file = sphere_file(sphere_fields(8000, 1, coding), data);
+    const Loaded joined = try_load(source_with(file + file));
+    REQUIRE(joined.samples.size() == 16000);
+    CHECK(std::equal(samples.begin(), samples.end(), &joined.samples[8000]));
+    CHECK(joined.remarks == "");
+  }
+}
+
+TEST_CASE("SPHERE whose channels are not interleaved is refused") {
+  const std::string field = "channels_interleaved -s5 FALSE\n";
+  CHECK_HAS(try_load(source_with(sphere_file(field + sphere_fields(1, 2, "pcm"), "1234"))).error,
+            "channels_interleaved 'false'");
+  CHECK(try_load(source_with(sphere_file(field + sphere_fields(2, 1, "pcm"), "1234"))).error == "");
+}
+
 TEST_CASE("a SPHERE field that cannot be guessed is named") {
   const auto error_with = [](const char* coding, const char* from, const char* to) {
     return try_load(

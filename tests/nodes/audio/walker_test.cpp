@@ -123,10 +123,63 @@ TEST_CASE("members' names stay inside the archive, keep their accents and differ
   folder.write("c.zip", zip_of({{"../x.wav", folder.wav},
                                 {"/caf\u00e9.wav", folder.wav},
                                 {"a.wav", folder.wav},
-                                {"a.wav", folder.wav}}));
+                                {"a.wav", folder.wav},
+                                {"a#2.wav", folder.wav}}));
   CHECK(folder.walk({"c.zip"}) ==
         "c.zip/../x.wav failed: its name leads out of the archive, so it was not read\n"
-        "c.zip/caf\u00e9.wav\nc.zip/a.wav\nc.zip/a#2.wav\n");
+        "c.zip/caf\u00e9.wav\nc.zip/a.wav\nc.zip/a#2.wav\nc.zip/a#2#2.wav\n");
+}
+
+TEST_CASE("a zip name that is not marked as UTF-8 is in code page 437") {
+  const CallsFolder folder;
+  std::string bytes = zip_of({{"B_r.wav", folder.wav}});
+  for (std::size_t at = 0; (at = bytes.find("B_r")) != std::string::npos;) bytes[at + 1] = '\x84';
+  folder.write("c.zip", bytes);
+  CHECK(folder.walk({"c.zip"}) == "c.zip/B\u00e4r.wav\n");
+}
+
+TEST_CASE("audio that cannot be read fails by name, whether its content or its name shows it") {
+  const CallsFolder folder;
+  const std::string rest(9000, '\0');
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"memo", "\3ds2"}, {"memo.ds2", "?"},      {"sony", "MS_VOICE"}, {"note", "\2#!SILK_V3"},
+      {"a.g723", ""},    {"a.g726-32", ""},      {"a.siren7", ""},     {"a.ilbc", ""},
+      {"a.raw", ""},     {"calls", "Rar!\x1A\7"}};
+  for (const auto& [name, start] : files) folder.write("odd/" + name, start + rest);
+  const std::string text = folder.walk({"odd"});
+  for (const auto& [name, start] : files) CHECK_HAS(text, name + " wrong: is ");
+  CHECK_HAS(text, "note wrong: is a SILK voice message");
+}
+
+TEST_CASE("pzstd archives, compressed silence and Kaldi's archives are read") {
+  const CallsFolder folder;
+  must_run(folder, "tar -cf c.tar calls/b.wav");
+  // A frame to be skipped, and then one block that is stored as it is.
+  std::string packed("\x50\x2A\x4D\x18\4\0\0\0....\x28\xB5\x2F\xFD\0\x58", 18);
+  audio::append_little_endian(packed, folder.read("c.tar").size() << 3 | 1, 3);
+  folder.write("p/c.tar.zst", packed + folder.read("c.tar"));
+  CHECK(folder.walk({"p"}) == "p/c.tar.zst/calls/b.wav\n");
+
+  folder.write("a.sln", std::string(16000, '\0') + pcm_bytes(folder.sound));
+  must_run(folder, "gzip a.sln");
+  CHECK(try_load(folder.entries({"a.sln.gz"}).at(0).source).samples.size() == 16000);
+
+  folder.write("wav.ark", "one " + folder.wav + "two " + folder.wav);
+  const std::string second = "wav.ark:" + std::to_string(8 + folder.wav.size());
+  CHECK(folder.walk({"wav.ark:4", second}) == "wav.ark:4\n" + second + "\n");
+  CHECK_HAS(folder.walk({"wav.ark:5"}), "no WAV file starts at this offset");
+}
+
+TEST_CASE(
+    "members' stamps change when their archive is replaced by one with their sizes and dates") {
+  const CallsFolder folder;
+  const auto stamp_with = [&](char last_byte) {
+    folder.write("a.wav", folder.wav + last_byte);
+    must_run(folder, "sleep 0.02; tar --mtime=@1000 -cf c.tar a.wav; touch -d @1000 c.tar");
+    CHECK(folder.entries({"c.tar"}).at(0).stamp == folder.entries({"c.tar"}).at(0).stamp);
+    return folder.entries({"c.tar"}).at(0).stamp;
+  };
+  CHECK(stamp_with('a') != stamp_with('b'));
 }
 
 TEST_CASE("a member or a folder inside an archive can be named as it is shown") {
