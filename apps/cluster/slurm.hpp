@@ -21,8 +21,9 @@ struct Stage {
 /// No argument can hold it.
 inline constexpr char task_mark = '\0';
 
-/// Sends each stage as a job array that waits for the one before, and returns the jobs' ids. If one
-/// is refused, the earlier ones are cancelled. `options` go to sbatch after earmark's own.
+/// Sends each stage as job arrays, as few as the cluster allows, that wait for the stage before.
+/// Returns each stage's ids, joined by commas. If a job is refused, the earlier ones are cancelled.
+/// `options` go to sbatch after earmark's own; of an `--array`, only the throttle counts.
 std::vector<std::string> submit_stages(const std::vector<Stage>& stages,
                                        const std::filesystem::path& log_folder,
                                        const std::vector<std::string>& options);

@@ -124,10 +124,11 @@ for word; do case $word in --array=1-*) count=${word#*=1-};; esac; done
 for i in $(seq $count); do (cd /; SLURM_ARRAY_TASK_ID=$i sh "$script" >&2) || exit 1; done
 echo "$(wc -l <calls);cluster"
 )");
+  write("bin/scontrol", "#!/bin/sh\n");
   remove(*this / (odd + ".tsv"));
   remove_all(*this / odd);
   const Outcome sent =
-      run("chmod +x bin/sbatch; PATH=$PWD/bin:$PATH earmark submit --shards 2 "
+      run("chmod +x bin/*; PATH=$PWD/bin:$PATH earmark submit --shards 2 "
           "--sbatch=--mem=1G -- " +
           job);
   CHECK(sent.out == "stage\tjob\ttasks\nprepare\t1\t2\nrun\t2\t2\nmerge\t3\t1\n");
