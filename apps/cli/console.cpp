@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "graph/error.hpp"
+#include "nodes/lists/utf8.hpp"
 
 namespace earmark::cli {
 namespace {
@@ -19,7 +20,7 @@ std::string clock_text(double seconds) {
 /// A file's name must not be able to steer the terminal or to start a line of its own.
 std::string printable(std::string_view message) {
   std::string text;
-  for (const char letter : message) {
+  for (const char letter : lists::as_utf8(message)) {
     const bool is_control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
     text += is_control ? fmt::format("\\x{:02x}", int{letter}) : std::string(1, letter);
   }

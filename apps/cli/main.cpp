@@ -5,6 +5,7 @@
 #include "apps/cli/command.hpp"
 #include "graph/error.hpp"
 #include "graph/version.hpp"
+#include "nodes/lists/utf8.hpp"
 
 namespace earmark::cli {
 namespace {
@@ -50,7 +51,7 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) != 0) earmark::graph::fail("cannot write to standard output");
     return static_cast<int>(status);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "earmark: %s\n", error.what());
+    std::fprintf(stderr, "earmark: %s\n", earmark::lists::as_utf8(error.what()).c_str());
     return static_cast<int>(ExitStatus::could_not_run);
   }
 }

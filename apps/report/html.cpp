@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "nodes/lists/utf8.hpp"
+
 namespace earmark::report {
 namespace {
 
@@ -28,7 +30,7 @@ figcaption { font-weight: bold; margin-bottom: .3em }
 
 std::string escaped(std::string_view text) {
   std::string markup;
-  for (const char byte : text) {
+  for (const char byte : lists::as_utf8(text)) {
     if (std::string_view("&<>\"'").find(byte) != std::string_view::npos) {
       markup += fmt::format("&#{};", static_cast<int>(byte));
     } else {

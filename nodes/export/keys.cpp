@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "nodes/lists/utf8.hpp"
+
 namespace earmark::exports {
 namespace {
 
@@ -31,7 +33,7 @@ std::string key_from_name(std::string_view name) {
       rest.remove_prefix(length > 0 ? length : 1);
     }
   }
-  return key.empty() ? "_" : key;
+  return key.empty() ? "_" : lists::as_utf8(key, "%");
 }
 
 const std::string& Keys::claim(const std::string& wanted, const std::string& owner) {

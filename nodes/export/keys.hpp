@@ -7,7 +7,8 @@
 namespace earmark::exports {
 
 /// A file's relative name as one word that is also a safe relative path: without its extension,
-/// with `_` for spaces and control characters, and with no part that is empty or only dots.
+/// with `_` for spaces and control characters, `%e9` for a byte that is not UTF-8, and no part that
+/// is empty or only dots.
 std::string key_from_name(std::string_view name);
 
 /// Gives each owner a key of its own.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "nodes/audio/source.hpp"
 #include "nodes/lists/fields.hpp"
 
 namespace earmark::lists {
@@ -63,24 +64,43 @@ const AudioFinder::Listing& AudioFinder::whole_tree() {
   return tree_;
 }
 
-FoundAudio AudioFinder::find(const std::string& name, const std::vector<fs::path>& bases) {
+std::optional<FoundAudio> AudioFinder::find_listed(const std::string& name,
+                                                   const std::vector<fs::path>& places) {
   std::string portable = name;
   std::ranges::replace(portable, '\\', '/');
-  std::vector<fs::path> places = bases;
-  if (!audio_dir_.empty()) places.insert(places.begin(), audio_dir_);
   for (const fs::path& base : places) {
     for (const std::string& spelling : {name, portable}) {
       const fs::path path = base / spelling;
       if (auto found = pick_file(listing_of(path.parent_path()), path.filename())) return *found;
     }
   }
-  if (!audio_dir_.empty() && portable.find('/') == std::string::npos) {
-    if (auto found = pick_file(whole_tree(), name)) return *found;
+  if (audio_dir_.empty() || portable.find('/') != std::string::npos) return std::nullopt;
+  return pick_file(whole_tree(), name);
+}
+
+FoundAudio AudioFinder::find(const std::string& name, const std::vector<fs::path>& bases) {
+  std::vector<fs::path> places = bases;
+  if (!audio_dir_.empty()) places.insert(places.begin(), audio_dir_);
+  if (auto found = find_listed(name, places)) return *found;
+  if (const auto track = audio::track_named_by(name)) {
+    if (auto found = find_listed(name.substr(0, name.rfind('/')), places)) {
+      found->track = track;
+      return *found;
+    }
+  }
+  if (const auto entry = audio::ark_entry_named_by(name)) {
+    FoundAudio found = find(entry->path, bases);
+    found.path += name.substr(entry->path.size());
+    return found;
   }
   // A folder may let its files be opened without letting itself be listed.
   const fs::path expected = fs::absolute(places.front() / name);
   std::error_code error;
   if (fs::is_regular_file(expected, error)) return {expected};
+  // Corpora are converted to other forms, and keep their lists.
+  if (const std::string stem(without_audio_extension(name)); stem != name) {
+    if (auto found = find_listed(stem, places)) return *found;
+  }
   const bool is_absent = !error || error == std::errc::no_such_file_or_directory;
   if (!is_absent) return {expected, error.message()};
   return {expected, fs::path(name).is_absolute()

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "nodes/audio/forms.hpp"
+#include "nodes/audio/source.hpp"
 #include "nodes/lists/table_cell.hpp"
 
 namespace earmark::lists {
@@ -94,25 +96,33 @@ std::optional<bool> answer_in(const TextTable& table, std::string_view cell) {
   table.fail("the answer is '{:.80}'; expected target or nontarget", cell);
 }
 
+Side take_side(std::string_view& name) {
+  if (name.size() < 3 || name[name.size() - 2] != ':') return Side::unnamed;
+  const std::size_t letter = side_letters.find(lower_letter(name.back()));
+  if (letter == std::string_view::npos) return Side::unnamed;
+  name.remove_suffix(2);
+  return static_cast<Side>(letter);
+}
+
 Side take_side(const TextTable& table, std::string_view& name, std::string_view side_cell) {
   const Side stated = side_in(table, side_cell);
-  if (name.size() < 3 || name[name.size() - 2] != ':') return stated;
-  const auto suffix = parse_side(name.substr(name.size() - 1));
-  if (!suffix) return stated;
-  if (stated != Side::unnamed && stated != *suffix) {
-    table.fail("'{}' names one side and the side column another; keep one of them", name);
+  const std::string_view whole = name;
+  const Side suffix = take_side(name);
+  if (suffix == Side::unnamed) return stated;
+  if (stated != Side::unnamed && stated != suffix) {
+    table.fail("'{}' names one side and the side column another; keep one of them", whole);
   }
-  name.remove_suffix(2);
-  return *suffix;
+  return suffix;
 }
 
 std::string_view without_audio_extension(std::string_view name) {
-  constexpr std::string_view extensions =
-      "wav sph flac opus ogg oga mp3 m4a aac amr awb webm mp4 mkv mka mov avi 3gp wma au snd aif "
-      "aiff aifc caf w64 rf64 nist wv1 wv2 ul ulaw al alaw gsm sln sln16 voc spx";
-  const std::size_t dot = name.rfind('.');
-  const bool has_one = dot != std::string_view::npos && is_one_of(name.substr(dot + 1), extensions);
-  return has_one ? name.substr(0, dot) : name;
+  return audio::is_audio_extension(audio::extension_of(name)) ? name.substr(0, name.rfind('.'))
+                                                              : name;
+}
+
+bool ends_a_path(std::string_view cell) {
+  take_side(cell);
+  return without_audio_extension(cell) != cell || audio::track_named_by(cell);
 }
 
 std::string lower_case(std::string_view text) {

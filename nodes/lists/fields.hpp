@@ -51,11 +51,16 @@ Gender gender_in(const TextTable& table, std::string_view cell);
 Side side_in(const TextTable& table, std::string_view cell);
 std::optional<bool> answer_in(const TextTable& table, std::string_view cell);
 
-/// Takes a final ":A" or ":B" off `name`; it must agree with `side_cell` when there are both.
+/// Takes a final ":A", ":B" and so on off `name`.
+Side take_side(std::string_view& name);
+/// The same, where it must agree with `side_cell` when there are both.
 Side take_side(const TextTable& table, std::string_view& name, std::string_view side_cell);
 
 /// `name` without its extension, when that is one of audio or video.
 std::string_view without_audio_extension(std::string_view name);
+
+/// Whether a cell ends as an audio file's name does, perhaps with a track or a side.
+bool ends_a_path(std::string_view cell);
 
 /// ASCII letters only.
 std::string lower_case(std::string_view text);

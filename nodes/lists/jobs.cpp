@@ -89,7 +89,10 @@ void add_job_trials(TrialJob& made, const TrialFiles& files, SegmentTable& table
     if (trial.model == models_seen) {
       ++models_seen;
       if (files.enrolment.empty()) {
-        model.enrolment = {table.add({.path = model.name, .line = trial.line}, files.trials)};
+        std::string_view path = model.name;
+        const Side side = take_side(path);
+        model.enrolment = {
+            table.add({.path = std::string(path), .side = side, .line = trial.line}, files.trials)};
       } else if (model.enrolment.empty()) {
         made.problems.push_back({ProblemKind::unknown_model,
                                  fmt::format("{}:{}: model '{}' is not in {}", listed.name,

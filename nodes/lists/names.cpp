@@ -13,7 +13,9 @@ constexpr const char* folder_marks = "/\\";
 
 std::string loose_name(std::string_view name, bool keep_folders) {
   if (!keep_folders) name.remove_prefix(name.find_last_of(folder_marks) + 1);
+  const Side side = take_side(name);
   std::string loose = lower_case(without_audio_extension(name));
+  if (side != Side::unnamed) (loose += ':') += name_of(side);
   std::ranges::replace(loose, '\\', '/');
   return loose;
 }

@@ -25,16 +25,10 @@ void set_label(Recording& recording, const TextTable& table, const std::string& 
   recording.labels[name] = name == "line" ? lower_case(value) : std::string(value);
 }
 
-bool ends_a_path(const TextTable& table, std::string_view cell) {
-  take_side(table, cell, {});
-  return without_audio_extension(cell) != cell;
-}
-
 /// A cell holds several files, as NIST lists them, only when each has its extension.
-std::vector<std::string_view> files_in(const TextTable& table, std::string_view cell) {
+std::vector<std::string_view> files_in(std::string_view cell) {
   auto files = pieces_of(cell, ",");
-  const auto is_whole = [&](std::string_view file) { return ends_a_path(table, file); };
-  if (files.empty() || !std::ranges::all_of(files, is_whole)) files.assign(1, cell);
+  if (files.empty() || !std::ranges::all_of(files, ends_a_path)) files.assign(1, cell);
   return files;
 }
 
@@ -57,7 +51,7 @@ std::vector<Recording> recordings_by_name(TextTable& table, bool needs_speaker) 
   std::vector<Recording> recordings;
   while (table.next()) {
     if (needs_speaker && table[speaker].empty()) table.fail("the model is empty");
-    for (const std::string_view file : files_in(table, table[path])) {
+    for (const std::string_view file : files_in(table[path])) {
       Recording& recording = recordings.emplace_back(recording_in(table, file, table[side]));
       set_span(recording, table, table[start], table[end]);
       for (std::size_t i = 0; i < table.size(); ++i)
@@ -70,7 +64,7 @@ std::vector<Recording> recordings_by_name(TextTable& table, bool needs_speaker) 
 Recording recording_by_position(const TextTable& table) {
   // A path may hold the separator, so it runs up to its extension when it has one.
   std::size_t end = 1;
-  while (end <= table.size() && !ends_a_path(table, table[end - 1])) ++end;
+  while (end <= table.size() && !ends_a_path(table[end - 1])) ++end;
   if (end > table.size()) end = 1;
   Recording recording = recording_in(table, table.joined(0, end));
   const std::array<std::string, 4> labels{"speaker", "gender", "line", "session"};
@@ -97,7 +91,7 @@ void add_enrolment_by_position(const TextTable& table, std::vector<Recording>& r
     }
   };
   for (std::size_t from = first, i = first; i < end; ++i) {
-    if (table.is_split_at_blanks() && i + 1 < end && !ends_a_path(table, table[i])) continue;
+    if (table.is_split_at_blanks() && i + 1 < end && !ends_a_path(table[i])) continue;
     add(table.joined(from, i + 1));
     from = i + 1;
   }

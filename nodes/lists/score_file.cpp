@@ -62,7 +62,7 @@ void add_scores_by_position(TextTable& row, ScoreList& result) {
   while (row.next()) {
     if (width == 0) {
       width = row.size();
-      score_is_first = parse_number(row[0]) && without_audio_extension(row[2]) != row[2];
+      score_is_first = parse_number(row[0]) && ends_a_path(row[2]);
     }
     if (row.size() != width) {
       row.fail("{} columns, but line {} has {}", row.size(), result.list.trials[0].line, width);

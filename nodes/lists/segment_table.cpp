@@ -63,6 +63,7 @@ graph::Segment SegmentTable::locate(const Recording& row, const std::filesystem:
                                              : finder_.find(row.path, {folder, "."});
     source.path = std::move(found.path);
     source.fault = std::move(found.fault);
+    if (found.track) source = audio::track_of(source, *found.track);
   } else if (access_.allow_commands) {
     source.is_command = true;
   } else {

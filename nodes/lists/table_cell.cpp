@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "nodes/lists/utf8.hpp"
+
 namespace earmark::lists {
 namespace {
 
@@ -13,27 +15,33 @@ constexpr std::string_view escape_letters = "\\tnr";
 
 bool is_control(char byte) { return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7f; }
 
-std::string escape_if_needed(std::string_view text, std::string_view bad_starts,
-                             std::string_view separators) {
-  const auto is_awkward = [&](char byte) {
-    return is_control(byte) || std::ranges::find(separators, byte) != separators.end();
-  };
+bool is_awkward(char byte, std::string_view separators) {
+  return is_control(byte) || std::ranges::find(separators, byte) != separators.end();
+}
+
+std::string escaped_cell(std::string_view text, std::string_view separators) {
   const bool is_padded = trimmed(text).size() != text.size();
-  if (text.empty() || (bad_starts.find(text.front()) == std::string_view::npos && !is_padded &&
-                       std::ranges::none_of(text, is_awkward))) {
-    return std::string(text);
-  }
   std::string cell = "'";
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (const auto known = escaped_bytes.find(text[i]); known != std::string_view::npos) {
       cell += {'\\', escape_letters[known]};
-    } else if (is_awkward(text[i]) || (is_padded && i + 1 == text.size())) {
+    } else if (is_awkward(text[i], separators) || (is_padded && i + 1 == text.size())) {
       cell += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]));
     } else {
       cell += text[i];
     }
   }
-  return cell;
+  return as_utf8(cell);
+}
+
+std::string escape_if_needed(std::string_view text, std::string_view bad_starts,
+                             std::string_view separators) {
+  const bool is_plain =
+      text.empty() ||
+      (bad_starts.find(text.front()) == std::string_view::npos &&
+       trimmed(text).size() == text.size() && is_utf8(text) &&
+       std::ranges::none_of(text, [&](char byte) { return is_awkward(byte, separators); }));
+  return is_plain ? std::string(text) : escaped_cell(text, separators);
 }
 
 }  // namespace
@@ -41,6 +49,11 @@ std::string escape_if_needed(std::string_view text, std::string_view bad_starts,
 std::string table_cell(std::string_view text) { return escape_if_needed(text, "=+-@'\"#`", ""); }
 
 std::string table_word(std::string_view text) { return escape_if_needed(text, "'\"#`", " ,;"); }
+
+std::string json_text(std::string_view text) {
+  const bool looks_escaped = text.starts_with('\'') && text.find("\\x") != std::string_view::npos;
+  return is_utf8(text) && !looks_escaped ? std::string(text) : escaped_cell(text, "");
+}
 
 std::string cell_text(std::string_view cell) {
   if (!cell.starts_with('\'')) return std::string(cell);

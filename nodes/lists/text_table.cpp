@@ -5,6 +5,7 @@
 
 #include "nodes/lists/fields.hpp"
 #include "nodes/lists/table_cell.hpp"
+#include "nodes/lists/utf8.hpp"
 
 namespace earmark::lists {
 namespace {
@@ -53,6 +54,12 @@ TextTable::TextTable(const ListText& list, std::span<const Headings> required)
   }
   if (text_.find('\0') != std::string_view::npos) {
     fail("is not a text file (it holds zero bytes); expected a list saved as UTF-8 text or CSV");
+  }
+  if (const std::size_t valid = valid_utf8_bytes(text_); valid < text_.size()) {
+    for (line_ = 1; end_of_line(position_) < valid; line_ = next_line_) {
+      move_past(end_of_line(position_));
+    }
+    fail("this line is not UTF-8 text; save the list as UTF-8 (in Excel, as 'CSV UTF-8')");
   }
   if (text_.starts_with(byte_order_mark)) text_.remove_prefix(byte_order_mark.size());
   if (!required.empty()) find_header(required);

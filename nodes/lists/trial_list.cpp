@@ -27,7 +27,7 @@ TrialCells cells_by_position(const TextTable& row) {
       (is_digit_answer(row[0]) || parse_answer(row[0]))) {
     // Paths with spaces: the first ends at its extension.
     std::size_t second = 2;
-    while (end > 3 && second < end && without_audio_extension(row[second - 1]) == row[second - 1]) {
+    while (end > 3 && second < end && !ends_a_path(row[second - 1])) {
       ++second;
     }
     if (second < end) {

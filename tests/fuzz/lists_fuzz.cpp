@@ -1,7 +1,8 @@
 // sources: nodes/lists/text_table.cpp nodes/lists/table_cell.cpp nodes/lists/fields.cpp
 // sources: nodes/lists/names.cpp nodes/lists/trial_list.cpp nodes/lists/key_join.cpp
 // sources: nodes/lists/recordings.cpp nodes/lists/kaldi_folder.cpp nodes/lists/rttm.cpp
-// sources: nodes/lists/score_file.cpp
+// sources: nodes/lists/score_file.cpp nodes/lists/utf8.cpp
+// sources: nodes/audio/forms.cpp nodes/audio/source.cpp nodes/audio/blob.cpp
 // libraries: fmt
 
 #include <array>
@@ -12,6 +13,7 @@
 #include "nodes/lists/rttm.hpp"
 #include "nodes/lists/score_file.hpp"
 #include "nodes/lists/table_cell.hpp"
+#include "nodes/lists/utf8.hpp"
 #include "tests/fuzz/harness.hpp"
 
 namespace earmark::fuzz {
@@ -60,7 +62,9 @@ void parse(const std::string& input) {
     default:
       for (const auto escape : {lists::table_cell, lists::table_word}) {
         if (lists::cell_text(escape(whole.text)) != whole.text) std::abort();
+        if (!lists::is_utf8(escape(whole.text))) std::abort();
       }
+      if (!lists::is_utf8(lists::json_text(whole.text))) std::abort();
   }
 }
 

@@ -11,9 +11,7 @@ namespace {
 
 std::string text_of_field(const Field& field, bool as_json) {
   if (const auto* text = std::get_if<std::string>(&field)) {
-    using Json = nlohmann::json;
-    return as_json ? Json(*text).dump(-1, ' ', false, Json::error_handler_t::replace)
-                   : lists::table_cell(*text);
+    return as_json ? nlohmann::json(lists::json_text(*text)).dump() : lists::table_cell(*text);
   }
   if (const auto* count = std::get_if<std::int64_t>(&field)) return std::to_string(*count);
   if (const auto* number = std::get_if<double>(&field)) return fmt::format("{}", *number);

@@ -105,6 +105,39 @@ TEST_CASE("VoxCeleb pairs need no enrolment list, and their base names repeat") 
   CHECK(made.job.trials[1].is_target == false);
 }
 
+TEST_CASE("a list finds the one file of its stem, unless a file has the very name") {
+  const Scratch scratch;
+  touch(scratch, "audio/a.flac|audio/b.flac|b.wav|audio/c.flac|audio/c.mp3");
+  const TrialJob made = job_from(scratch, "m a.wav\n", "m b.wav\nm c.wav\n");
+  CHECK(source_in(made.job.segments.at(0)).path == canonical(scratch / "audio/a.flac"));
+  CHECK(source_in(made.job.segments.at(1)).path == canonical(scratch / "b.wav"));
+  REQUIRE(made.problems.size() == 1);
+  CHECK_HAS(made.problems[0].message, "could be");
+}
+
+TEST_CASE("both columns of a pair list may name a side or a track") {
+  const Scratch scratch;
+  touch(scratch, "my a.wav|b.mkv");
+  const TrialJob made = load_trial_job(
+      {.trials = scratch.write("pairs", "1 my a.wav:B b.mkv/track2:C\n0 my a.wav:A my a.wav:B\n")});
+  CHECK(made.problems.empty());
+  REQUIRE(made.job.segments.size() == 3);
+  CHECK(source_in(made.job.segments[0]).channel == 1);
+  CHECK(source_in(made.job.segments[1]).channel == 2);
+  CHECK(source_in(made.job.segments[1]).track == 1);
+  CHECK(source_in(made.job.segments[2]).channel == 0);
+  CHECK(made.job.models.at(0).enrolment == std::vector{made.job.trials.at(1).segment});
+}
+
+TEST_CASE("wav.scp may point into an archive") {
+  const Scratch scratch;
+  touch(scratch, "data/wav.ark");
+  scratch.write("data/wav.scp", "one wav.ark:4\n");
+  const audio::Source source = source_in(load_recordings(scratch / "data").at(0));
+  CHECK(source.path == canonical(scratch / "data/wav.ark").string() + ":4");
+  CHECK(source.fault == "");
+}
+
 TEST_CASE("a Kaldi folder gives recordings, enrolment and the audio of trials") {
   const Scratch scratch;
   touch(scratch, "audio/call.sph");

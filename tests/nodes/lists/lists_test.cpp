@@ -140,6 +140,13 @@ TEST_CASE("an ambiguous list gives the file, line and cause") {
   CHECK_HAS(error_of([] { parse_key({"key", "m s"}); }), "key:1: model m, segment s has no answer");
 }
 
+TEST_CASE("a list that is not UTF-8 is refused, with its line") {
+  for (const std::string name : {"Ren\xE9", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80"}) {
+    CHECK_HAS(trial_error("m a\r\n\r\n" + name + " b\r\n"), "list:3: this line is not UTF-8");
+  }
+  CHECK(trials_in("Ren\u00e9 \U0001F600\n") == "Ren\u00e9||\U0001F600||;");
+}
+
 TEST_CASE("trials join their key by id, whatever its order, sides, case or extensions") {
   const KeyJoin join =
       joined("M1 dir/x.sph:A\nM1 y b\nM1 z a\nM1 y b", "m1 w target\nm1 Y nontarget\nm1 x target");

@@ -76,6 +76,14 @@ TEST_CASE("a cell stays text in a spreadsheet, and ordinary cells stay as they a
   CHECK(cell_text("'til dawn") == "'til dawn");
 }
 
+TEST_CASE("names that are not UTF-8 are written as UTF-8, and stay apart") {
+  CHECK(table_cell("caf\xE9") == "'caf\\xe9");
+  CHECK(cell_text(table_cell("caf\xE9")) == "caf\xE9");
+  CHECK(json_text("caf\xE9") == "'caf\\xe9");
+  CHECK(json_text("'caf\\xe9") == "''caf\\\\xe9");
+  CHECK(json_text("'caf\u00e9\t") == "'caf\u00e9\t");
+}
+
 TEST_CASE("other tools' scores are read, and damaged ones refused") {
   CHECK(parse_scores({"s", "1side n 1side m 7 abc t 2.5"}).list.segments[0] == "abc");
   CHECK(parse_scores({"s", "0.75 id1/a.wav id2/b.wav"}).scores[0] == 0.75);
