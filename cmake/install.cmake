@@ -21,8 +21,24 @@ install(FILES README.md CHANGELOG.md NOTICE DESTINATION ${guides} OPTIONAL)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/earmark)
 install(TARGETS earmark EXPORT earmark-targets INCLUDES DESTINATION ${headers})
-install(DIRECTORY graph nodes DESTINATION ${headers}
-        FILES_MATCHING PATTERN *.hpp PATTERN *_simd.hpp EXCLUDE)
+# The public headers, which bring those that they include.
+set(unread graph/files.hpp graph/node.hpp graph/run.hpp graph/training.hpp nodes/loading.hpp
+    nodes/api/recogniser.hpp nodes/api/run_pipeline.hpp nodes/audio/load.hpp
+    nodes/diarization/diarization.hpp nodes/features/features.hpp nodes/sad/durations.hpp
+    nodes/scoring/ports.hpp nodes/vectors/embedding.hpp graph/flow.hpp)
+set(public "")
+while(unread)
+  list(POP_FRONT unread header)
+  if(NOT header IN_LIST public)
+    list(APPEND public ${header})
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES ${header} DESTINATION ${headers}/${folder})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(STRINGS ${header} included REGEX "^#include \"")
+    list(TRANSFORM included REPLACE "#include \"(.*)\"" "\\1")
+    list(APPEND unread ${included})
+  endif()
+endwhile()
 
 set(configuration ${CMAKE_INSTALL_LIBDIR}/cmake/earmark)
 install(EXPORT earmark-targets NAMESPACE earmark:: DESTINATION ${configuration})

@@ -1,6 +1,6 @@
 #include "graph/bound_node.hpp"
 
-#include "graph/flow.hpp"
+#include "graph/span.hpp"
 
 namespace earmark::graph {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::size_t max_ports = 16;
 
 const Value& Sources::at(const Pipeline& pipeline, std::size_t node) const {
   const Scope scope = pipeline.nodes[node].scope();
-  return (*(scope == Scope::segment ? segment : scope == Scope::model ? model : trial))[node];
+  return (*(scope == Scope::trial ? trial : scope == Scope::model ? model : segment))[node];
 }
 
 BoundNode::BoundNode(const System& system, std::size_t position)
@@ -24,9 +24,9 @@ BoundNode::BoundNode(const System& system, std::size_t position)
       bound.part = system.part(pipeline_->nodes[*bound.source]).get();
     }
   }
-  const std::string failure =
+  const Failure failure =
       failure_of([&] { function_ = node.type->make(node.settings, system.part(node)); });
-  if (!failure.empty()) fail("node '{}': {}", node.name, failure);
+  if (failure) fail("node '{}': {}", node.name, failure.message);
 }
 
 BoundNode::BoundNode(const System& system, std::size_t position, const NodeType& stand_in)

@@ -8,7 +8,7 @@ namespace earmark::graph {
 
 /// Where a node finds the outputs of the nodes before it, by their scope.
 struct Sources {
-  const Values* segment = nullptr;
+  const Values* segment = nullptr;  ///< Or a window's, for a recording node.
   const Values* model = nullptr;
   const Values* trial = nullptr;
   std::span<const std::shared_ptr<const Values>> enrolment;
@@ -41,18 +41,5 @@ class BoundNode {
 
 /// What would reach the ports of the node at `position`.
 Inputs inputs_of(const System& system, std::size_t position, const Sources& sources);
-
-/// Runs one item's work and returns why it failed, or nothing. Lack of memory is not an item's
-/// fault, since results must not depend on it, and so is thrown on.
-std::string failure_of(auto&& work) {
-  try {
-    work();
-    return {};
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    return *error.what() != '\0' ? error.what() : "failed";
-  }
-}
 
 }  // namespace earmark::graph

@@ -54,9 +54,9 @@ System calibrate(System system, const Job& development, const Resources& resourc
                                                 shared);
                              },
                              &observer};
-    const std::string failure =
+    const Failure failure =
         failure_of([&] { system.set_part(node, node.type->calibrate(node.settings, trials)); });
-    if (!failure.empty()) fail("node '{}' cannot be calibrated: {}", node.name, failure);
+    if (failure) fail("node '{}' cannot be calibrated: {}", node.name, failure.message);
   }
   if (!any) fail("none of this system's nodes has anything to calibrate");
   return system;

@@ -49,13 +49,14 @@ class DeclarationReader {
         result.description = as_text(key.str(), placed(key, value)).value;
       } else if (key == "output") {
         read_links(table(key, value), result.outputs);
-      } else if (key == "training") {
+      } else if (key == "training" || key == "search") {
         for (const auto& [name, option] : table(key, value)) {
-          result.training[std::string(name.str())] = placed(name, option);
+          (key == "search" ? result.search : result.training)[std::string(name.str())] =
+              placed(name, option);
         }
       } else {
-        const std::vector<std::string> known{"description", "training", "segment",
-                                             "model",       "trial",    "output"};
+        const std::vector<std::string> known{"description", "training", "search", "recording",
+                                             "segment",     "model",    "trial",  "output"};
         diagnostics_.add(place_of(key.source()),
                          fmt::format("unknown key '{}'; {}", key.str(), suggest(key.str(), known)));
       }
@@ -79,6 +80,8 @@ class DeclarationReader {
       result.outputs[key] = as_text(key, value);
     } else if (name == "training") {
       result.training[key] = value;
+    } else if (name == "search" && node == result.nodes.end()) {
+      result.search[key] = value;
     } else if (node == result.nodes.end()) {
       std::vector<std::string> names(result.nodes.size());
       std::ranges::transform(result.nodes, names.begin(), &NodeDeclaration::name);

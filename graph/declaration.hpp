@@ -67,6 +67,7 @@ struct Declaration {
   std::vector<NodeDeclaration> nodes;  ///< In file order.
   Links outputs;
   std::map<std::string, Placed<Setting>> training;
+  std::map<std::string, Placed<Setting>> search;
 };
 
 /// Reads TOML, then applies overrides such as "adapt.factor=relevance", "score.in.model=other",

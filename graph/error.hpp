@@ -7,11 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "graph/failure.hpp"
+
 namespace earmark::graph {
 
-template <class... Args>
+template <class Error = std::runtime_error, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
-  throw std::runtime_error(fmt::format(message, std::forward<Args>(args)...));
+  throw Error(fmt::format(message, std::forward<Args>(args)...));
 }
 
 /// The way out of a wrong name: "did you mean 'x'?", or the known names when none is close.

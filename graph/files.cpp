@@ -41,6 +41,14 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes
   return content;
 }
 
+int open_temporary_file(const std::filesystem::path& folder) {
+  std::string name =
+      (folder.empty() ? std::filesystem::temp_directory_path() : folder) / ".earmark-XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor >= 0) unlink(name.c_str());
+  return descriptor;
+}
+
 OutputFile::OutputFile(std::filesystem::path path, Access access) : path_(std::move(path)) {
   direct_ = path_ == "-" || (exists(path_) && !is_regular_file(path_));
   if (direct_) {
@@ -86,7 +94,7 @@ void OutputFile::commit() {
 }
 
 void OutputFile::fail_to_write() const {
-  fail("cannot write {}: {}", path_.string(), std::strerror(errno));
+  fail<RunFault>("cannot write {}: {}", path_.string(), std::strerror(errno));
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes,

@@ -9,6 +9,10 @@ namespace earmark::graph {
 /// A whole file or pipe; one of more than `limit_bytes` is refused.
 std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes);
 
+/// Opens a file without a name in `folder`, or in the temporary folder if that is empty. Gives -1
+/// and sets errno when it cannot.
+int open_temporary_file(const std::filesystem::path& folder = {});
+
 /// A file that appears whole at commit(), or not at all. "-" is standard output; that, devices
 /// and pipes are written directly. Opening fails at once when the place cannot be written.
 class OutputFile {

@@ -1,141 +1,178 @@
 #include "graph/flow.hpp"
 
-#include <oneapi/tbb/flow_graph.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
+#include <tbb/flow_graph.h>
 
 #include <atomic>
 #include <deque>
-#include <variant>
 
 namespace earmark::graph {
 namespace {
 
 namespace flow = tbb::flow;
-using Parcel = std::shared_ptr<Envelope>;
+using ItemPointer = std::shared_ptr<Item>;
 
-/// The segment half of the graph. At most two envelopes per thread are under way.
-class SegmentFlow {
+/// An item whose envelopes are under way.
+struct Consignment {
+  ItemPointer item;
+  std::atomic<std::size_t> pending = 1;
+};
+
+struct Parcel {
+  std::shared_ptr<Consignment> consignment;
+  Envelope* envelope = nullptr;
+};
+
+/// A node for each step, and then one that calls `end`.
+class Chain {
  public:
-  SegmentFlow(flow::graph& graph, std::span<const SegmentId> order, std::span<const Step> steps,
-              const std::function<void(SegmentId)>& on_ready)
-      : order_(order),
-        source_(graph, [this](tbb::flow_control& control) { return next(control); }),
-        limiter_(graph, 2 * static_cast<std::size_t>(thread_count())),
-        exit_(graph, flow::unlimited, [this, on_ready](const Parcel& parcel) {
-          ++finished_;
-          on_ready(parcel->id);
-          return 1;
+  Chain(flow::graph& graph, std::span<const Step> steps,
+        const std::function<void(const Parcel&)>& end)
+      : end_(graph, flow::unlimited, [end](const Parcel& parcel) {
+          end(parcel);
+          return flow::continue_msg();
         }) {
-    flow::sender<Parcel>* last = &limiter_;
-    for (const Step& step : steps) {
-      auto& node = steps_.emplace_back(graph, flow::unlimited, [&step](const Parcel& parcel) {
-        step(*parcel);
-        return parcel;
-      });
-      flow::make_edge(*last, node);
-      last = &node;
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      auto& node =
+          steps_.emplace_back(graph, flow::unlimited, [&run = *step](const Parcel& parcel) {
+            run(*parcel.envelope);
+            return parcel;
+          });
+      flow::make_edge(node, *std::exchange(first_, &node));
     }
-    flow::make_edge(source_, limiter_);
-    flow::make_edge(*last, exit_);
-    // The token returns before any model waits: holding it longer deadlocks on shuffled lists.
-    flow::make_edge(exit_, limiter_.decrementer());
   }
 
-  void run(flow::graph& graph) {
+  void send(const std::shared_ptr<Consignment>& consignment, std::vector<Envelope>& envelopes) {
+    consignment->pending += envelopes.size();
+    for (Envelope& envelope : envelopes) first_->try_put({consignment, &envelope});
+  }
+
+ private:
+  flow::function_node<Parcel> end_;
+  std::deque<flow::function_node<Parcel, Parcel>> steps_;
+  flow::receiver<Parcel>* first_ = &end_;
+};
+
+class FlowGraph {
+ public:
+  FlowGraph(const Source& source, Stages stages, Sequencer& sequencer, Observer& observer)
+      : next_input_(source),
+        state_(sequencer),
+        observer_(observer),
+        source_(graph_, [this](tbb::flow_control& control) { return pull(control); }),
+        limiter_(graph_, 2 * static_cast<std::size_t>(thread_count())),
+        reader_(graph_, flow::unlimited, [this](const ItemPointer& item) { return read(item); }),
+        recording_(graph_, stages.recording, [this](const Parcel& parcel) { fan_out(parcel); }),
+        segment_(graph_, stages.segment,
+                 [this](const Parcel& parcel) { arrive(*parcel.consignment); }),
+        // Turns go before new segments, which would otherwise pile up.
+        sequencer_(
+            graph_, flow::serial, [this](const Event& event) { return decide(event); },
+            flow::node_priority_t{2}),
+        strands_(
+            graph_, flow::unlimited, [](const Strand& strand) { return strand(); },
+            flow::node_priority_t{1}) {
+    flow::make_edge(source_, limiter_);
+    flow::make_edge(limiter_, reader_);
+    flow::make_edge(strands_, sequencer_);
+  }
+
+  void run() {
+    sequencer_.try_put([] {});
     source_.activate();
-    graph.wait_for_all();
-    if (finished_ != order_.size()) {
-      fail("internal error: {} of {} segments came through", finished_.load(), order_.size());
+    graph_.wait_for_all();
+    if (!has_source_ended_ || finished_inputs_ != inputs_ || !state_.finished()) {
+      fail("internal error: the flow stopped early, with {} of {} inputs through", finished_inputs_,
+           inputs_);
     }
   }
 
  private:
-  Parcel next(tbb::flow_control& control) {
-    if (started_ < order_.size()) return std::make_shared<Envelope>(Envelope{order_[started_++]});
+  using Event = Sequencer::Event;
+  using Strand = Sequencer::Strand;
+
+  ItemPointer pull(tbb::flow_control& control) {
+    ItemPointer item = has_source_ended_ ? nullptr : next_input_();
+    if (item) {
+      item->input = inputs_++;
+      return item;
+    }
     control.stop();
+    if (!std::exchange(has_source_ended_, true)) {
+      sequencer_.try_put([this] { state_.end_source(inputs_); });
+    }
     return nullptr;
   }
 
-  std::span<const SegmentId> order_;
-  std::size_t started_ = 0;
-  std::atomic<std::size_t> finished_ = 0;
-  flow::input_node<Parcel> source_;
-  flow::limiter_node<Parcel, int> limiter_;
-  std::deque<flow::function_node<Parcel, Parcel>> steps_;
-  flow::function_node<Parcel, int> exit_;
+  flow::continue_msg read(const ItemPointer& item) {
+    if (const ItemPointer next = item->read()) {
+      item->is_last = false;
+      next->input = item->input;
+      next->part = item->part + 1;
+      sequencer_.try_put([this, next] { state_.add_unread(next); });
+    }
+    const auto consignment = std::make_shared<Consignment>(item);
+    recording_.send(consignment, item->windows);
+    segment_.send(consignment, item->segments);
+    arrive(*consignment);
+    return {};
+  }
+
+  void fan_out(const Parcel& parcel) {
+    Item& item = *parcel.consignment->item;
+    item.cut(parcel.envelope - item.windows.data());
+    segment_.send(parcel.consignment, parcel.envelope->segments);
+    arrive(*parcel.consignment);
+  }
+
+  void arrive(Consignment& consignment) {
+    if (--consignment.pending > 0) return;
+    consignment.item->bytes = consignment.item->finish();
+    sequencer_.try_put([this, item = std::move(consignment.item)] {
+      finished_inputs_ += item->is_last ? 1 : 0;
+      state_.add_ready(item);
+    });
+  }
+
+  flow::continue_msg decide(const Event& event) {
+    const Span span(observer_, sequencer_span);
+    event();
+    const Sequencer::Orders orders = state_.take_orders();
+    if (orders.tokens > 0) limiter_.decrementer().try_put(orders.tokens);
+    for (const ItemPointer& item : orders.reads) reader_.try_put(item);
+    for (const Strand& turn : orders.turns) strands_.try_put(turn);
+    return {};
+  }
+
+  const Source& next_input_;
+  Sequencer& state_;
+  Observer& observer_;
+  std::size_t inputs_ = 0;
+  std::size_t finished_inputs_ = 0;
+  bool has_source_ended_ = false;
+  flow::graph graph_;
+  flow::input_node<ItemPointer> source_;
+  flow::limiter_node<ItemPointer, int> limiter_;
+  flow::function_node<ItemPointer> reader_;
+  Chain recording_;
+  Chain segment_;
+  flow::function_node<Event> sequencer_;
+  flow::function_node<Strand, Event> strands_;
 };
 
 }  // namespace
 
-void run_flow(std::span<const SegmentId> order, std::span<const Step> steps) {
-  flow::graph graph;
-  SegmentFlow(graph, order, steps, [](SegmentId) {}).run(graph);
+void run_flow(const Source& source, Stages stages, Sequencer& sequencer, Observer& observer) {
+  FlowGraph(source, stages, sequencer, observer).run();
 }
 
-void run_flow(std::span<const Step> steps, Scheduler& scheduler,
-              const std::function<void(const Turn&)>& strand, Observer& observer) {
-  // Nothing is the start, a segment is ready, a turn is done.
-  using Event = std::variant<std::monostate, SegmentId, Turn>;
-  using Sequencer = flow::multifunction_node<Event, std::tuple<Turn>>;
-  const auto decide = [&](const Event& event, Sequencer::output_ports_type& ports) {
-    const Span span(observer, sequencer_span);
-    const auto* segment = std::get_if<SegmentId>(&event);
-    const auto* done = std::get_if<Turn>(&event);
-    for (const Turn& turn : segment != nullptr ? scheduler.segment_ready(*segment)
-                            : done != nullptr  ? scheduler.turn_done(*done)
-                                               : scheduler.start()) {
-      std::get<0>(ports).try_put(turn);
-    }
+Source listed_source(std::span<const Segment> segments, std::span<const SegmentId> order) {
+  return [segments, order]() mutable -> ItemPointer {
+    if (order.empty()) return nullptr;
+    auto item = std::make_shared<Item>();
+    item->segments.push_back({{ItemPointer(), &segments[index(order.front())]}, order.front()});
+    order = order.subspan(1);
+    return item;
   };
-  const auto take = [&](const Turn& turn) -> Event {
-    strand(turn);
-    return turn;
-  };
-
-  flow::graph graph;
-  // Turns go before new segments, which would otherwise pile up in the store.
-  Sequencer sequencer(graph, flow::serial, decide, flow::node_priority_t{2});
-  flow::function_node<Turn, Event> strands(graph, flow::unlimited, take, flow::node_priority_t{1});
-  flow::make_edge(flow::output_port<0>(sequencer), strands);
-  flow::make_edge(strands, sequencer);
-  const std::vector<SegmentId> order = scheduler.preparation_order();
-  SegmentFlow segments(graph, order, steps, [&](SegmentId ready) { sequencer.try_put(ready); });
-  sequencer.try_put(std::monostate());
-  segments.run(graph);
-  if (!scheduler.finished()) fail("internal error: a model did not reach the end of its trials");
 }
-
-void run_tasks(const std::function<Task()>& next) {
-  using Ending = std::function<void()>;
-  using Sequencer = flow::multifunction_node<Ending, std::tuple<Task>>;
-  int idle_threads = thread_count() - 1;  // The start counts as a task that has ended.
-  const auto decide = [&](const Ending& ending, Sequencer::output_ports_type& ports) {
-    ending();
-    for (++idle_threads; idle_threads > 0; --idle_threads) {
-      const Task task = next();
-      if (!task) break;
-      std::get<0>(ports).try_put(task);
-    }
-  };
-
-  flow::graph graph;
-  Sequencer sequencer(graph, flow::serial, decide);
-  flow::function_node<Task, Ending> strands(graph, flow::unlimited,
-                                            [](const Task& task) { return task(); });
-  flow::make_edge(flow::output_port<0>(sequencer), strands);
-  flow::make_edge(strands, sequencer);
-  sequencer.try_put([] {});
-  graph.wait_for_all();
-}
-
-void with_threads(int threads, const std::function<void()>& work) {
-  if (threads == 0) threads = tbb::info::default_concurrency();
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  tbb::task_arena(threads).execute(work);
-}
-
-int thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 }  // namespace earmark::graph

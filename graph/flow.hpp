@@ -2,71 +2,52 @@
 
 #include <functional>
 #include <span>
-#include <string>
-#include <vector>
 
-#include "graph/pipeline.hpp"
-#include "graph/scheduler.hpp"
+#include "graph/in_order.hpp"
+#include "graph/parallel.hpp"
+#include "graph/resources.hpp"
+#include "graph/span.hpp"
 
-// The oneTBB flow graph:
+// The oneTBB flow graph that every command runs on:
 //
-//   ids -> limiter -> step -> ... -> step --ready--> sequencer (serial) --turn--> strand
-//             ^------------ token -----'                 ^----------- done ---------'
+//   source -> limiter -> read -> recording steps -> fan out -> segment steps
+//                ^        ^                                        | ready
+//                '--------'-- token, next part -- sequencer (serial) <-'
+//                                                  turn |  ^ done
+//                                                      strands
 namespace earmark::graph {
 
-/// One segment on its way through the segment nodes.
-struct Envelope {
-  SegmentId id{};
-  Values values;
-  std::size_t next_node = 0;  ///< Nodes before it have run, or their values came from a snapshot.
-  Notes notes;
-  std::string failure;  ///< Once set, the remaining nodes are passed over.
-  Snapshot snapshot;
+/// Gives the first part of the next input, or null at the end. It need not end. It is called by
+/// one thread at a time, when the limiter has room.
+using Source = std::function<std::shared_ptr<Item>()>;
+
+/// Each step is a node of the graph.
+struct Stages {
+  std::span<const Step> recording;
+  std::span<const Step> segment;
 };
 
-/// What a step throws ends the whole run, so an item's own failure goes in its envelope.
-using Step = std::function<void(Envelope&)>;
+void run_flow(const Source& source, Stages stages, Sequencer& sequencer, Observer& observer);
 
-/// Sends each segment through the steps, each of which is a node of the graph.
-void run_flow(std::span<const SegmentId> order, std::span<const Step> steps);
+/// A source of these of a job's segments. The spans must outlive it.
+Source listed_source(std::span<const Segment> segments, std::span<const SegmentId> order);
 
-/// The same, while `strand` takes the turns that the finished segments make possible.
-void run_flow(std::span<const Step> steps, Scheduler& scheduler,
-              const std::function<void(const Turn&)>& strand, Observer& observer);
-
-/// Work for any core. What it returns runs in the sequencer, and so needs no lock.
-using Task = std::function<std::function<void()>()>;
-
-/// The sequencer and its strands alone, for input that is not known in advance. Whenever a thread
-/// is free, `next` gives it a task, or an empty one. It ends when none is running or to be had.
-void run_tasks(const std::function<Task()>& next);
-
-/// Runs `work` and all its parallel parts on so many threads; 0 means one per core.
-void with_threads(int threads, const std::function<void()>& work);
-
-/// How many threads the caller's parallel work has.
-int thread_count();
-
-/// The serial node's name among the spans.
-inline constexpr const char* sequencer_span = "(sequencer)";
-
-/// Reports the time until the end of its scope, if the observer wants that.
-class Span {
- public:
-  Span(Observer& observer, std::string_view node)
-      : observer_(observer.wants_spans() ? &observer : nullptr), node_(node) {
-    if (observer_ != nullptr) begin_ = Observer::Clock::now();
-  }
-  Span(const Span&) = delete;
-  Span& operator=(const Span&) = delete;
-  ~Span() {
-    if (observer_ != nullptr) observer_->span(node_, begin_, Observer::Clock::now());
-  }
-
- private:
-  Observer* observer_;
-  std::string_view node_;
-  Observer::Clock::time_point begin_;
-};
+/// Runs a source of `T`s, and hands them to `sink` in order; see InOrder for `interval`.
+template <class T>
+void run_in_order(const Source& source, Stages stages, const Resources& resources,
+                  std::chrono::milliseconds interval,
+                  const std::function<void(std::span<T* const>)>& sink) {
+  constexpr std::size_t waiting_bytes_per_thread = 8 << 20;
+  const std::size_t threads = thread_count();
+  InOrder sequencer(
+      {threads + 1, std::min(resources.memory_bytes, waiting_bytes_per_thread * threads), interval},
+      [&](std::span<const std::shared_ptr<Item>> items) {
+        std::vector<T*> own;
+        own.reserve(items.size());
+        for (const auto& item : items) own.push_back(static_cast<T*>(item.get()));
+        sink(own);
+      });
+  run_flow(source, stages, sequencer, *resources.observer);
+}
 
 }  // namespace earmark::graph

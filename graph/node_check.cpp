@@ -23,6 +23,11 @@ class NodeChecker {
     Spec training{.type = "[training]"};
     training.option("copies", pipeline.training_copies, {0, 1000}, "");
     assign(training, check_options(declaration.training, training));
+    Spec search{.type = "[search]"};
+    search.option("false_alarm_rate", pipeline.search.false_alarm_rate, {1e-9, 1}, "");
+    search.option("unsure_rate", pipeline.search.unsure_rate, {0, 1}, "");
+    search.option("adaptation_rate", pipeline.search.adaptation_rate, {0, 1}, "");
+    assign(search, check_options(declaration.search, search));
   }
 
   Pipeline pipeline;
@@ -129,9 +134,11 @@ class NodeChecker {
             is_part ? "trains" : "gives", given != nullptr ? given->name : "nothing");
       return;
     }
-    const bool reachable = is_part || spec.kind == PortSpec::Kind::each
-                               ? source.scope() == Scope::segment
-                               : source.scope() == node.scope() || node.scope() == Scope::trial;
+    const bool reachable =
+        is_part || spec.kind == PortSpec::Kind::each
+            ? source.scope() == Scope::segment
+            : source.scope() == node.scope() ||
+                  (node.scope() == Scope::trial && source.scope() != Scope::recording);
     if (!reachable) {
       error(place, "input '{}' of a {} node cannot come from the {} node '{}'", name,
             name_of(node.scope()), name_of(source.scope()), source.name);
@@ -172,7 +179,8 @@ class NodeChecker {
       if (!is_plain_name(name)) error(link.key_place, "an output's name is letters, digits and _");
       if (node.scope() == Scope::model ||
           (node.scope() == Scope::trial && node.type->output->to_number == nullptr)) {
-        error(link.value_place, "an output is a segment node, or a trial node that gives a number");
+        error(link.value_place,
+              "an output is a recording or segment node, or a trial node that gives a number");
       }
       pipeline.outputs[name] = *source;
     }

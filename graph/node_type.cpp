@@ -9,13 +9,14 @@ void assign(const Spec& spec, const Settings& settings) {
 Registry::Registry() {
   // Built by hand: no parameter type gives a node struct the key.
   NodeType oracle{.output = type_of<Weight>()};
-  oracle.spec.node(oracle_gate, Scope::trial,
-                   "Weight 1 for the trials that the key marks as targets, otherwise 0. Supervised "
-                   "adaptation puts it in the place of the file's gate.");
+  oracle.spec.node(
+      oracle_gate, Scope::trial,
+      "A confirmed weight of 1 for the trials that the key marks as targets, otherwise 0. "
+      "Supervised adaptation puts it in the place of the file's gate.");
   oracle.make = [](const Settings&, const Value&) -> NodeFunction {
     return [](const Call& call) -> Value {
       if (!call.is_target) fail("the oracle gate needs this trial in the key");
-      return std::make_shared<Weight>(Weight{*call.is_target ? 1.0 : 0.0});
+      return std::make_shared<Weight>(Weight{*call.is_target ? 1.0 : 0.0, *call.is_target});
     };
   };
   add(std::move(oracle));

@@ -29,17 +29,26 @@ struct Update {
   std::size_t gate = 0;
 };
 
+/// The `[search]` table. A search joins each segment's trials against all models, so that it gets
+/// one name at most. These rates are of wrong names, however many comparisons there are.
+struct SearchOptions {
+  double false_alarm_rate = 0.02;
+  double unsure_rate = 0.1;       ///< What misses the first rate but meets this one is unsure.
+  double adaptation_rate = 0.01;  ///< An update needs this rate as well as the first and the gate.
+};
+
 /// A checked pipeline. It points into the registry that it was checked against.
 struct Pipeline {
   std::string description;
   int training_copies = 0;
-  /// In running order: by scope, then in file order where inputs allow.
+  SearchOptions search;
+  /// By scope, then in file order where inputs allow.
   std::vector<Node> nodes;
   std::map<std::string, std::size_t> outputs;
   std::optional<Update> update;
   std::vector<std::string> unused;  ///< Declared nodes that no output depends on. They never run.
 
-  /// The first node after those of `scope`.
+  /// The position after those of `scope`.
   std::size_t end_of(Scope scope) const;
   /// The first segment node that can be refitted, or else the end of the segment scope.
   std::size_t snapshot_cut() const;

@@ -12,6 +12,9 @@ Pipeline with_defaults(Pipeline pipeline);
 /// A file that parses to the same pipeline.
 std::string to_toml(const Pipeline& pipeline);
 
+/// The same without the recording scope and the `[search]` table, on which no trial depends.
+std::string trials_to_toml(const Pipeline& pipeline);
+
 /// A drawing for Graphviz.
 std::string to_dot(const Pipeline& pipeline);
 

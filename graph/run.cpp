@@ -5,22 +5,44 @@
 #include <limits>
 
 #include "graph/hash.hpp"
+#include "graph/scheduler.hpp"
 #include "graph/segment_chain.hpp"
 #include "graph/store.hpp"
-#include "graph/trial_plan.hpp"
+#include "graph/trial_executor.hpp"
 
 namespace earmark::graph {
 namespace {
 
-using Failure = std::shared_ptr<const std::string>;
+using Cause = std::shared_ptr<const std::string>;
 
-std::vector<std::size_t> trial_outputs(const Pipeline& pipeline) {
-  std::vector<std::size_t> nodes;
-  for (const auto& [name, node] : pipeline.outputs) {
-    if (pipeline.nodes[node].scope() == Scope::trial) nodes.push_back(node);
+/// The sequencer for a job: it hands a model its next trials once their segments are ready.
+class ByModel : public Sequencer {
+ public:
+  ByModel(Scheduler scheduler, std::function<void(const Turn&)> take)
+      : scheduler_(std::move(scheduler)), take_(std::move(take)) {
+    give(scheduler_.start());
   }
-  return nodes;
-}
+
+  // The token returns before any model waits: holding it longer deadlocks on shuffled lists.
+  void add_ready(const std::shared_ptr<Item>& item) override {
+    Sequencer::add_ready(item);
+    give(scheduler_.segment_ready(item->segments.front().id));
+  }
+  bool finished() const override { return scheduler_.finished(); }
+
+ private:
+  void give(const std::vector<Turn>& turns) {
+    for (const Turn& turn : turns) {
+      orders_.turns.emplace_back([this, turn]() -> Event {
+        take_(turn);
+        return [this, turn] { give(scheduler_.turn_done(turn)); };
+      });
+    }
+  }
+
+  Scheduler scheduler_;
+  std::function<void(const Turn&)> take_;
+};
 
 class JobRun {
  public:
@@ -30,13 +52,7 @@ class JobRun {
         job_(job),
         options_(options),
         resources_(resources),
-        outputs_(options.inputs_of_node ? std::vector<std::size_t>()
-                                        : trial_outputs(system.pipeline)),
-        chain_(system, system.pipeline.end_of(Scope::segment), resources),
-        plan_(system, options.feedback,
-              options.inputs_of_node ? system.pipeline.nodes[*options.inputs_of_node].value_inputs()
-                                     : outputs_,
-              *resources.observer),
+        executor_(system, options.feedback, *resources.observer, options.inputs_of_node),
         store_(system.pipeline, job.segments.size() + job.models.size(), resources.memory_bytes,
                resources.spill_folder),
         segments_(job.segments.size()),
@@ -54,30 +70,34 @@ class JobRun {
   Results run() && {
     Scheduler scheduler(
         agendas(), job_.segments.size(),
-        plan_.updates() ? Scheduler::Trials::in_order : Scheduler::Trials::independent);
-    std::vector<Step> steps = chain_.steps(job_.segments);
+        executor_.adapts() ? Scheduler::Trials::in_order : Scheduler::Trials::independent);
+    std::vector<Step> steps =
+        segment_steps(system_, system_.pipeline.end_of(Scope::segment), resources_);
+    steps.push_back(reporting_step(*resources_.observer));
     steps.emplace_back([this](Envelope& envelope) { store_segment(envelope); });
-    run_flow(
-        steps, scheduler, [this](const Turn& turn) { take(turn); }, *resources_.observer);
+    const std::vector<SegmentId> order = scheduler.preparation_order();
+    ByModel sequencer(std::move(scheduler), [this](const Turn& turn) { take(turn); });
+    run_flow(listed_source(job_.segments, order), {.segment = steps}, sequencer,
+             *resources_.observer);
     return std::move(results_);
   }
 
  private:
   struct SegmentRecord {
     std::atomic<std::uint32_t> uses_left = 0;
-    Failure failure;
+    Cause failure;
   };
   struct ModelRecord {
     std::vector<std::uint32_t> trials;
     std::atomic<std::uint32_t> trials_done = 0;
-    Failure failure;
+    Cause failure;
     std::string key;  ///< Of its rows in the cache; empty when they are not kept.
   };
 
   /// What the models need whose rows are not in the cache.
   std::vector<Agenda> agendas() {
     const bool reuses_rows = resources_.cache != nullptr && !options_.keep_models &&
-                             !options_.may_update && !options_.on_row && !options_.inputs_of_node;
+                             !options_.on_row && !options_.inputs_of_node;
     const std::string fingerprint = reuses_rows ? system_.fingerprint() : "";
     std::vector<Agenda> agendas;
     for (std::size_t model = 0; model < models_.size(); ++model) {
@@ -131,11 +151,11 @@ class JobRun {
 
   void store_segment(Envelope& envelope) {
     const std::size_t segment = index(envelope.id);
-    if (envelope.failure.empty()) {
+    if (!envelope.failure) {
       store_.put(segment, std::move(envelope.values));
     } else {
-      segments_[segment].failure =
-          std::make_shared<std::string>(about(job_.segments[segment].name, envelope.failure));
+      segments_[segment].failure = std::make_shared<std::string>(
+          about(job_.segments[segment].name, envelope.failure.message));
     }
     // Shuffled lists finish most trials only once nearly every segment is there.
     const std::size_t done = ++segments_done_;
@@ -146,17 +166,17 @@ class JobRun {
     if (--segments_[index(segment)].uses_left == 0) store_.erase(index(segment));
   }
 
-  Failure report(const std::string& item, const std::string& cause) const {
-    if (cause.empty()) return nullptr;
-    resources_.observer->failure(item, cause);
-    return std::make_shared<std::string>(about(item, cause));
+  Cause report(const std::string& item, const Failure& cause) const {
+    if (!cause) return nullptr;
+    resources_.observer->failure(item, cause.message);
+    return std::make_shared<std::string>(about(item, cause.message));
   }
 
   ModelState enrol(const Model& model, ModelRecord& record) {
     if (!model.state.empty()) return model.state;
     std::vector<std::shared_ptr<const Values>> enrolment;
     for (const SegmentId segment : model.enrolment) {
-      const Failure& failure = segments_[index(segment)].failure;
+      const Cause& failure = segments_[index(segment)].failure;
       if (failure) {
         record.failure = failure;
       } else {
@@ -166,8 +186,8 @@ class JobRun {
     }
     ModelState state;
     if (!record.failure) {
-      record.failure =
-          report("model " + model.name, failure_of([&] { state = plan_.enrol(model, enrolment); }));
+      record.failure = report("model " + model.name,
+                              failure_of([&] { state = executor_.enrol(model, enrolment); }));
     }
     return state;
   }
@@ -179,17 +199,15 @@ class JobRun {
     const std::size_t slot = job_.segments.size() + index(turn.model);
     ModelState state = turn.is_first ? enrol(model, record) : *store_.get(slot);
     bool changed = turn.is_first;
-    Values scratch;
     for (std::uint32_t i = turn.from; i < turn.to; ++i) {
       const std::size_t trial = record.trials[i];
       const SegmentId segment = job_.trials[trial].segment;
-      Failure& failure = results_.failures[trial];
+      Cause& failure = results_.failures[trial];
       failure = record.failure ? record.failure : segments_[index(segment)].failure;
       if (!failure) {
         const auto values = store_.get(index(segment));
-        const std::string cause =
-            failure_of([&] { changed |= run_trial(trial, state, *values, scratch); });
-        if (!cause.empty()) {
+        const Failure cause = failure_of([&] { changed |= run_trial(trial, state, *values); });
+        if (cause) {
           failure = report(model.name + " against " + job_.segments[index(segment)].name, cause);
         } else if (options_.on_row) {
           options_.on_row(trial, results_.row(trial));
@@ -213,36 +231,25 @@ class JobRun {
   }
 
   /// Returns whether the model changed.
-  bool run_trial(std::size_t position, ModelState& state, const Values& segment, Values& scratch) {
+  bool run_trial(std::size_t position, ModelState& state, const Values& segment) {
     const Trial& trial = job_.trials[position];
     const Call call{.segment = &job_.segments[index(trial.segment)],
                     .model = &job_.models[index(trial.model)],
                     .is_target = trial.is_target};
-    plan_.score(call, state, segment, scratch);
+    Outcome outcome = executor_.score(call, state, segment);
     const std::span<double> row = results_.row(position);
-    for (std::size_t column = 0; column < outputs_.size(); ++column) {
-      const Node& node = system_.pipeline.nodes[outputs_[column]];
-      row[column] = node.type->output->to_number(scratch[outputs_[column]].get());
-      if (!std::isfinite(row[column])) fail("node '{}' gave no finite number", node.name);
-    }
-    if (const auto node = options_.inputs_of_node) {
-      options_.on_inputs(position, inputs_of(system_, *node, {&segment, &state, &scratch}));
-    }
-    if (!plan_.updates()) return false;
-    double& weight = row.back();
-    weight = plan_.weight(scratch);
-    if (!(weight > 0) || (options_.may_update && !options_.may_update(position, row))) weight = 0;
-    if (weight > 0) plan_.update(call, state, segment, weight);
-    return weight > 0;
+    std::ranges::copy(outcome.row, row.begin());
+    if (options_.inputs_of_node) options_.on_inputs(position, std::move(outcome.inputs));
+    executor_.adapt(call, state, segment, outcome);
+    if (executor_.adapts()) row.back() = outcome.weight.value;
+    return outcome.weight.value > 0;
   }
 
   const System& system_;
   const Job& job_;
   const RunOptions& options_;
   const Resources& resources_;
-  std::vector<std::size_t> outputs_;
-  SegmentChain chain_;
-  TrialPlan plan_;
+  TrialExecutor executor_;
   Store store_;  ///< Segments, then models.
   std::vector<SegmentRecord> segments_;
   std::vector<ModelRecord> models_;
@@ -256,10 +263,7 @@ class JobRun {
 }  // namespace
 
 std::vector<std::string> result_columns(const Pipeline& pipeline, Feedback feedback) {
-  std::vector<std::string> columns;
-  for (const auto& [name, node] : pipeline.outputs) {
-    if (pipeline.nodes[node].scope() == Scope::trial) columns.push_back(name);
-  }
+  std::vector<std::string> columns = trial_outputs(pipeline);
   if (feedback != Feedback::off) columns.emplace_back("weight");
   return columns;
 }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "graph/bound_node.hpp"
+#include "graph/parallel.hpp"
 #include "graph/resources.hpp"
 #include "graph/results.hpp"
 
@@ -12,8 +13,6 @@ namespace earmark::graph {
 struct RunOptions {
   Feedback feedback = Feedback::off;
   bool keep_models = false;
-  /// Can forbid an update that the gate allows. `row` is the trial's, with the gate's weight.
-  std::function<bool(std::size_t trial, std::span<const double> row)> may_update;
   /// Hears each finished trial that did not fail.
   std::function<void(std::size_t trial, std::span<const double> row)> on_row;
   /// Computes the inputs of this trial node instead of the pipeline's outputs.

@@ -1,43 +1,30 @@
 #pragma once
 
-#include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "graph/bound_node.hpp"
 #include "graph/flow.hpp"
-#include "graph/resources.hpp"
 
+// A system's nodes as steps of the flow. Each value is freed after its last reader. The system and
+// the resources must outlive the steps.
 namespace earmark::graph {
 
-/// The segment nodes before position `end`, as steps. The arguments must outlive it.
-class SegmentChain {
- public:
-  SegmentChain(const System& system, std::size_t end, const Resources& resources);
+std::vector<Step> recording_steps(const System& system, Observer& observer);
 
-  /// A step per node, between one that starts from the segment's snapshot or the cache where it
-  /// can, and one that reports the segment's notes and failure. Each value is freed after its last
-  /// reader. With `keep_snapshots`, envelopes carry their snapshots to the end.
-  std::vector<Step> steps(std::span<const Segment> segments, bool keep_snapshots = false) const;
+enum class Snapshots { drop, keep };
 
-  /// Prepares one segment on the calling thread; throws its failure.
-  Values prepare(const Segment& segment) const;
+/// The segment nodes before position `end`, after a step that starts from the segment's snapshot
+/// or the cache where it can.
+std::vector<Step> segment_steps(const System& system, std::size_t end, const Resources& resources,
+                                Snapshots snapshots = Snapshots::drop);
 
-  /// The segment's key in a cache; empty when it has no identity.
-  std::string key_of(const Segment& segment) const;
+/// Tells the observer of a segment's notes and failure.
+Step reporting_step(Observer& observer);
 
- private:
-  void load(const Segment& segment, Envelope& envelope) const;
-  void run(const BoundNode& node, const Segment& segment, Envelope& envelope) const;
-  void take_snapshot(const Segment& segment, Envelope& envelope, bool keep) const;
-
-  const Pipeline& pipeline_;
-  const Resources& resources_;
-  std::size_t cut_;
-  std::string snapshot_fingerprint_;  ///< Empty when the chain ends before the cut.
-  std::vector<BoundNode> nodes_;
-  std::vector<std::size_t> last_readers_;
-};
+/// Takes one segment through the steps on the calling thread; throws its failure.
+Values prepare(std::span<const Step> steps, Segment segment);
 
 /// How far to take a segment: to its snapshot, or through every segment node.
 enum class Prepare { snapshots, values };

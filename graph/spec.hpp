@@ -10,10 +10,13 @@
 
 namespace earmark::graph {
 
-enum class Scope { segment, model, trial };
-
-inline constexpr std::array<std::string_view, 3> scope_names{"segment", "model", "trial"};
-
+/// Stored values name their nodes by position, and the recording nodes' values are never stored.
+/// So those nodes run first but are placed last, where changing them moves no other node.
+enum class Scope { segment, model, trial, recording };
+inline constexpr std::array<std::string_view, 4> scope_names{"segment", "model", "trial",
+                                                             "recording"};
+inline constexpr std::array scopes_in_running_order{Scope::recording, Scope::segment, Scope::model,
+                                                    Scope::trial};
 constexpr std::string_view name_of(Scope scope) {
   return scope_names.at(static_cast<std::size_t>(scope));
 }

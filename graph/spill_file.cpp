@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "graph/error.hpp"
+#include "graph/files.hpp"
 
 namespace earmark::graph {
 
@@ -17,10 +18,8 @@ SpillFile::~SpillFile() {
 SpillFile::Extent SpillFile::write(std::string_view bytes) {
   std::call_once(opened_, [&] {
     if (folder_.empty()) folder_ = std::filesystem::temp_directory_path();
-    std::string name = folder_ / ".earmark-spill-XXXXXX";
-    descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+    descriptor_ = open_temporary_file(folder_);
     if (descriptor_ < 0) fail_to_spill();
-    unlink(name.c_str());
   });
   const Extent extent{end_.fetch_add(bytes.size()), bytes.size()};
   for (std::size_t done = 0; done < bytes.size();) {
@@ -48,8 +47,9 @@ void SpillFile::erase(Extent extent) const {
 }
 
 void SpillFile::fail_to_spill() const {
-  fail("cannot keep temporary data in {}: {}; free some space, raise --memory or set TMPDIR",
-       folder_.string(), std::strerror(errno));
+  fail<RunFault>(
+      "cannot keep temporary data in {}: {}; free some space, raise --memory or set TMPDIR",
+      folder_.string(), std::strerror(errno));
 }
 
 }  // namespace earmark::graph

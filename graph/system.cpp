@@ -9,7 +9,7 @@
 namespace earmark::graph {
 namespace {
 
-constexpr ChecksummedFormat system_format{"system", 1};
+constexpr ChecksummedFormat system_format{"system", 2};
 
 void read_parts(ByteReader& reader, System& system) {
   for (const Node& node : system.pipeline.nodes) {
@@ -66,7 +66,13 @@ std::string System::snapshot_fingerprint() const {
 }
 
 std::string System::fingerprint() const {
-  return hash_of(fingerprint_before(pipeline.nodes.size()), to_toml(pipeline));
+  return hash_of(fingerprint_before(pipeline.end_of(Scope::trial)), trials_to_toml(pipeline));
+}
+
+std::string System::recording_fingerprint() const {
+  std::vector<std::string> facts = fingerprints(pipeline, Counting::all_options);
+  facts.erase(facts.begin(), facts.begin() + pipeline.end_of(Scope::trial));
+  return hash_of(facts, snapshot_fingerprint());
 }
 
 System untrained_system(const Pipeline& pipeline) {

@@ -31,8 +31,10 @@ struct System {
   std::string snapshot_fingerprint() const;
   /// The same for the values that the first `end` nodes leave to the rest.
   std::string fingerprint_before(std::size_t end) const;
-  /// Equal for two systems whose results are.
+  /// Equal for two systems whose trials give the same results.
   std::string fingerprint() const;
+  /// Equal for two systems that cut a recording into the same segments, with the same snapshots.
+  std::string recording_fingerprint() const;
 };
 
 /// A system for a pipeline that has nothing to train.

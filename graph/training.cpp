@@ -43,8 +43,8 @@ class Frontier {
 
  private:
   void advance_to(std::size_t node) {
-    const SegmentChain chain(system_, node, resources_);
-    std::vector<Step> steps = chain.steps(segments_);
+    std::vector<Step> steps = segment_steps(system_, node, resources_);
+    steps.push_back(reporting_step(*resources_.observer));
     if (position_ > 0) {
       steps.insert(steps.begin(), [this](Envelope& envelope) {
         envelope.values = *store_.get(index(envelope.id));
@@ -56,11 +56,12 @@ class Frontier {
     std::vector<char> failed(segments_.size());
     std::atomic<std::size_t> done = 0;
     steps.emplace_back([&](Envelope& envelope) {
-      failed[index(envelope.id)] = !envelope.failure.empty();
-      if (envelope.failure.empty()) store_.put(index(envelope.id), std::move(envelope.values));
+      failed[index(envelope.id)] = envelope.failure ? 1 : 0;
+      if (!envelope.failure) store_.put(index(envelope.id), std::move(envelope.values));
       resources_.observer->progress(task, ++done, alive_.size());
     });
-    run_flow(alive_, steps);
+    Sequencer sequencer;
+    run_flow(listed_source(segments_, alive_), {.segment = steps}, sequencer, *resources_.observer);
     std::erase_if(alive_, [&](SegmentId id) { return failed[index(id)]; });
     position_ = node;
   }
@@ -96,8 +97,8 @@ std::string identity_of(std::span<const Segment> segments) {
 }
 
 void fit_part(System& system, const Node& node, const std::function<Value()>& fit) {
-  const std::string failure = failure_of([&] { system.set_part(node, fit()); });
-  if (!failure.empty()) fail("node '{}' cannot be fitted: {}", node.name, failure);
+  const Failure failure = failure_of([&] { system.set_part(node, fit()); });
+  if (failure) fail("node '{}' cannot be fitted: {}", node.name, failure.message);
 }
 
 }  // namespace

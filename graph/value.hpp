@@ -51,7 +51,8 @@ const ValueType* type_of() {
 struct Weight {
   static constexpr std::string_view port_name = "weight";
   double value = 0;
-  void fields(auto& visit) { visit(value); }
+  bool is_confirmed = false;  ///< A key or a person vouches for the segment. No gate sets it.
+  void fields(auto& visit) { visit(value, is_confirmed); }
 };
 
 }  // namespace earmark::graph

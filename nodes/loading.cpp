@@ -8,6 +8,7 @@
 #include "graph/files.hpp"
 #include "graph/version.hpp"
 #include "nodes/builtin_files.hpp"
+#include "nodes/diarization/standard_scope.hpp"
 
 namespace earmark {
 
@@ -34,13 +35,17 @@ graph::Pipeline load_pipeline(const std::string& name_or_path,
                                name_or_path, registry, overrides);
 }
 
+graph::System read_system(std::string_view bytes, std::string_view origin,
+                          const graph::Registry& registry) {
+  return diarization::with_recording_scope(graph::system_from_bytes(bytes, origin, registry),
+                                           registry);
+}
+
 graph::System load_system(const std::string& path, std::span<const std::string> overrides,
                           const graph::Registry& registry) {
   const graph::System system =
-      path.empty() ? graph::system_from_bytes(builtin_files()["starter.system"],
-                                              "the starter system", registry)
-                   : graph::system_from_bytes(graph::read_file(path, graph::max_system_bytes), path,
-                                              registry);
+      path.empty() ? read_system(builtin_files()["starter.system"], "the starter system", registry)
+                   : read_system(graph::read_file(path, graph::max_system_bytes), path, registry);
   return graph::with_overrides(system, registry, overrides);
 }
 

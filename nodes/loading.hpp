@@ -16,6 +16,10 @@ graph::Pipeline load_pipeline(const std::string& name_or_path,
                               std::span<const std::string> overrides = {},
                               const graph::Registry& registry = standard_nodes());
 
+/// A system of any release, from its bytes. `origin` names them in messages.
+graph::System read_system(std::string_view bytes, std::string_view origin,
+                          const graph::Registry& registry = standard_nodes());
+
 /// A system file, or the built-in starter system when `path` is empty.
 graph::System load_system(const std::string& path, std::span<const std::string> overrides = {},
                           const graph::Registry& registry = standard_nodes());

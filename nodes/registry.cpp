@@ -1,10 +1,13 @@
 #include "nodes/registry.hpp"
 
+#include "nodes/audio/window_node.hpp"
+
 namespace earmark {
 
 // Each stage defines its function beside its nodes.
 // clang-format off
 namespace audio { void add_audio_nodes(graph::Registry& registry); }
+namespace diarization { void add_diarization_nodes(graph::Registry& registry); }
 namespace features { void add_features_nodes(graph::Registry& registry); }
 namespace sad { void add_energy_sad_nodes(graph::Registry& registry); }
 namespace channel { void add_line_simulator_nodes(graph::Registry& registry); }
@@ -23,6 +26,8 @@ const graph::Registry& standard_nodes() {
   static const graph::Registry registry = [] {
     graph::Registry made;
     audio::add_audio_nodes(made);
+    audio::add_window_node(made);
+    diarization::add_diarization_nodes(made);
     features::add_features_nodes(made);
     sad::add_energy_sad_nodes(made);
     channel::add_line_simulator_nodes(made);

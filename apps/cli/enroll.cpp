@@ -36,47 +36,23 @@ void check_enroll_usage(const Arguments& arguments) {
   }
 }
 
-void enroll_list(Runner& runner, speakers::Enroller& enroller) {
+speakers::Excerpts excerpts_in_list(Runner& runner) {
   const Arguments& arguments = runner.arguments();
-  std::vector<speakers::Enrolment> all = speakers::listed_enrolments(
-      arguments.text("list"), {arguments.text("audio"), arguments.has("allow-commands")},
-      arguments.positional.empty() ? "" : arguments.positional[0]);
-  if (arguments.has("gender")) {
-    for (speakers::Enrolment& enrolment : all) enrolment.gender = gender_option(arguments);
-  }
-  std::size_t begun = 0;
-  graph::run_in_order(groups_under_way(), [&]() -> graph::Work {
-    const auto group =
-        std::span(all).subspan(begun, std::min(excerpts_per_group, all.size() - begun));
-    if (group.empty()) return {};
-    return [&, group, done = begun += group.size()]() -> graph::Delivery {
-      return [&, group, done, samples = enroller.hear(group)] {
-        enroller.add(group, samples);
-        runner.progress("recordings", done, all.size());
-      };
-    };
-  });
+  return speakers::one_by_one(
+      speakers::listed_excerpts(arguments.text("list"),
+                                {arguments.text("audio"), arguments.has("allow-commands")},
+                                arguments.positional.empty() ? "" : arguments.positional[0]),
+      runner);
 }
 
-void enroll_paths(Runner& runner, speakers::Enroller& enroller) {
-  const Arguments& arguments = runner.arguments();
-  const std::string& name = arguments.positional[0];
-  const std::string gender = gender_option(arguments);
-  std::optional<speakers::MarkedTurns> marks;
-  if (arguments.has("rttm"))
-    marks.emplace(arguments.text("rttm"), arguments.text("rttm-speaker", name));
-  walk_excerpts(runner, {arguments.positional.begin() + 1, arguments.positional.end()},
-                [&](std::span<const speakers::Excerpt> excerpts) -> graph::Delivery {
-                  std::vector<speakers::Enrolment> group;
-                  for (const speakers::Excerpt& excerpt : excerpts) {
-                    for (auto& part : marks ? marks->in(excerpt) : std::vector{excerpt}) {
-                      group.push_back({name, gender, std::move(part)});
-                    }
-                  }
-                  return [&enroller, group, samples = enroller.hear(group)] {
-                    enroller.add(group, samples);
-                  };
-                });
+/// Gives each excerpt the NAME and the --gender, where there are those.
+speakers::Excerpts labelled(speakers::Excerpts excerpts, const Arguments& arguments) {
+  return [excerpts = std::move(excerpts), gender = gender_option(arguments), &arguments] {
+    std::optional<speakers::Excerpt> excerpt = excerpts();
+    if (excerpt && !arguments.positional.empty()) excerpt->speaker = arguments.positional[0];
+    if (excerpt && !gender.empty()) excerpt->gender = gender;
+    return excerpt;
+  };
 }
 
 void report_gain(Runner& runner, const std::string& name, const speakers::Gain& gain) {
@@ -105,10 +81,15 @@ ExitStatus enroll(Runner& runner) {
     speakers::Database database(path);
     return system_for(database, arguments);
   };
-  speakers::Enroller enroller(path, system(), arguments.has("force"), runner);
-  (arguments.has("list") ? enroll_list : enroll_paths)(runner, enroller);
-  enroller.finish();
-
+  speakers::Enroller enroller(path, system(), arguments.has("force"), runner.resources());
+  speakers::Excerpts excerpts =
+      arguments.has("list") ? excerpts_in_list(runner) : excerpts_after_name(runner);
+  std::optional<speakers::MarkedTurns> marks;
+  if (arguments.has("rttm")) {
+    marks.emplace(arguments.text("rttm"), arguments.text("rttm-speaker", arguments.positional[0]));
+    excerpts = marks->in(std::move(excerpts));
+  }
+  enroller.enrol(labelled(std::move(excerpts), arguments));
   for (const auto& [name, gain] : enroller.gains()) report_gain(runner, name, gain);
   if (enroller.gains().empty()) graph::fail("nothing was enrolled");
   return tally_failures(runner, "the rest were enrolled");

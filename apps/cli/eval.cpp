@@ -52,7 +52,7 @@ void print_evaluations(std::span<const evaluation::Evaluation> evaluations, bool
 std::pair<lists::TrialList, lists::ScoreList> load_key_and_scores(const std::string& key_path,
                                                                   const std::string& scores_path) {
   std::pair<lists::TrialList, lists::ScoreList> loaded;
-  std::array<std::string, 2> failures;
+  std::array<graph::Failure, 2> failures;
   if (key_path == "-" && scores_path == "-") graph::fail("only one list can be standard input");
   numeric::for_each_job(2, [&](std::size_t job) {
     failures.at(job) = graph::failure_of([&] {
@@ -60,8 +60,8 @@ std::pair<lists::TrialList, lists::ScoreList> load_key_and_scores(const std::str
       if (job == 1) loaded.second = lists::parse_scores(lists::load_list(scores_path));
     });
   });
-  for (const std::string& failure : failures) {
-    if (!failure.empty()) graph::fail("{}", failure);
+  for (const graph::Failure& failure : failures) {
+    if (failure) graph::fail("{}", failure.message);
   }
   return loaded;
 }

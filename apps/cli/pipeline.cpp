@@ -18,8 +18,7 @@ graph::Pipeline named_pipeline(const Arguments& arguments) {
 }
 
 void print_checked(const graph::Pipeline& pipeline) {
-  for (const graph::Scope scope :
-       {graph::Scope::segment, graph::Scope::model, graph::Scope::trial}) {
+  for (const graph::Scope scope : graph::scopes_in_running_order) {
     std::vector<std::string> names;
     for (const graph::Node& node : pipeline.nodes) {
       if (node.scope() == scope) names.push_back(node.name);

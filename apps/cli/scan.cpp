@@ -58,8 +58,7 @@ scan::ScanOptions scan_options(const Arguments& arguments) {
   using Fit = scan::ScanOptions::Fit;
   if (arguments.has("refit") && arguments.has("no-fit"))
     graph::fail("give --refit or --no-fit, not both");
-  return {arguments.number("false-alarm-rate", speakers::default_false_alarm_rate, 1e-9, 1),
-          arguments.has("adapt"),
+  return {rate_option(arguments), arguments.has("adapt"),
           arguments.has("refit")    ? Fit::again
           : arguments.has("no-fit") ? Fit::never
                                     : Fit::once,
@@ -172,7 +171,7 @@ ExitStatus scan_archive(Runner& runner) {
     on_interrupt(end_scan);
     scanner.run(arguments.positional, outputs.findings());
     const scan::Tally done = outputs.findings().tally();
-    const bool all_failed = done.failed > 0 && done.searched + done.matches + done.doubtful == 0;
+    const bool all_failed = done.failed > 0 && done.searched + done.matches + done.unsure == 0;
     if (!all_failed || !spares_earlier_output(runner)) outputs.save();
   }
 

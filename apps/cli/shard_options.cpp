@@ -71,15 +71,16 @@ ExitStatus scan_shard(Runner& runner, cluster::Shard shard,
     std::error_code absent;
     return !equivalent(std::filesystem::path(path), work->path(), absent);
   };
-  const std::size_t stretches = cluster::hear_share(scanner, database, arguments.positional, shard,
-                                                    is_outside_work, runner.resources());
-  out.write(cluster::ShardFile{"scan", build_description(),
-                               graph::hash_of(job, scanner.printer().fingerprint()), shard,
-                               graph::to_bytes(command)}
-                .to_bytes());
+  const std::size_t windows = cluster::extract_share(scanner, database, arguments.positional, shard,
+                                                     is_outside_work, runner.resources());
+  out.write(
+      cluster::ShardFile{"scan", build_description(),
+                         graph::hash_of(job, scanner.extractor().system().recording_fingerprint()),
+                         shard, graph::to_bytes(command)}
+          .to_bytes());
   out.commit();
-  runner.note(fmt::format("Shard {} prepared {} of its {} stretches of audio", shard.text(),
-                          work->added("stretches"), stretches));
+  runner.note(fmt::format("Shard {} prepared {} of its {} windows of audio", shard.text(),
+                          work->added(std::string(scan::window_cache_kind)), windows));
   return ExitStatus::done;
 }
 

@@ -1,7 +1,5 @@
 #include "apps/cli/speaker_options.hpp"
 
-#include "graph/flow.hpp"
-#include "nodes/audio/walker.hpp"
 #include "nodes/lists/fields.hpp"
 
 namespace earmark::cli {
@@ -48,39 +46,18 @@ graph::System system_for(speakers::Database& database, const Arguments& argument
   return database.system(arguments.text("system"), arguments.all("set"));
 }
 
-std::size_t groups_under_way() { return 3 + graph::thread_count() / 16; }
+speakers::Excerpts excerpts_after_name(Runner& runner) {
+  const Arguments& arguments = runner.arguments();
+  const speakers::TimeSpan span{time_option(arguments, "start").value_or(0),
+                                time_option(arguments, "end")};
+  if (span.end_s && *span.end_s <= span.start_s) graph::fail("--end must be later than --start");
+  return speakers::walk_excerpts({arguments.positional.begin() + 1, arguments.positional.end()},
+                                 span, runner);
+}
 
-void walk_excerpts(Runner& runner, std::vector<std::string> paths, const GroupWork& work) {
-  const double start_s = time_option(runner.arguments(), "start").value_or(0);
-  const std::optional<double> end_s = time_option(runner.arguments(), "end");
-  if (end_s && *end_s <= start_s) graph::fail("--end must be later than --start");
-
-  const speakers::Locator locate(paths);
-  audio::Walker walker(std::move(paths));
-  std::size_t found = 0;
-  std::size_t skipped = 0;
-  graph::run_in_order(groups_under_way(), [&]() -> graph::Work {
-    std::vector<speakers::Excerpt> group;
-    while (group.size() < excerpts_per_group) {
-      auto entry = walker.next();
-      if (!entry) break;
-      if (entry->kind == audio::Entry::Kind::skipped) {
-        ++skipped;
-        continue;
-      }
-      audio::Source& source = entry->source;
-      source.fault = entry->cause;
-      source.start_s = start_s;
-      source.end_s = end_s;
-      group.push_back({source, locate(source.path)});
-      runner.progress("files", ++found, 0);
-    }
-    if (group.empty()) return {};
-    return [&work, group = std::move(group)] { return work(group); };
-  });
-  if (found == 0) graph::fail("there is no audio in what was given");
-  if (skipped > 0)
-    runner.note("Skipped " + graph::counted(skipped, "file") + " that held no audio");
+std::optional<double> rate_option(const Arguments& arguments) {
+  if (!arguments.has("false-alarm-rate")) return {};
+  return arguments.number("false-alarm-rate", 0, 1e-9, 1);
 }
 
 }  // namespace earmark::cli

@@ -12,8 +12,8 @@ namespace earmark::cli {
 namespace {
 
 using speakers::Database;
-using speakers::Entry;
 using speakers::Field;
+using speakers::JournalEntry;
 using speakers::seconds_field;
 using Words = std::span<const std::string>;
 
@@ -46,9 +46,9 @@ void list_speakers(Runner& runner, Database& database, Words /*words*/) {
     std::int64_t enrolments = 0;
     std::int64_t updates = 0;
     double speech_s = 0;
-    for (const Entry& entry : history_of(database, speaker)) {
+    for (const JournalEntry& entry : history_of(database, speaker)) {
       if (!entry.counts()) continue;
-      ++(entry.kind == Entry::Kind::enrolment ? enrolments : updates);
+      ++(entry.kind == JournalEntry::Kind::enrolment ? enrolments : updates);
       speech_s += entry.speech_s;
     }
     rows.push_back({speaker.name, enrolments, updates, seconds_field(speech_s)});
@@ -58,10 +58,10 @@ void list_speakers(Runner& runner, Database& database, Words /*words*/) {
 
 void show_history(Runner& runner, Database& database, Words words) {
   std::vector<std::vector<Field>> rows;
-  for (const Entry& entry : history_of(database, database.speaker(words[0]))) {
+  for (const JournalEntry& entry : history_of(database, database.speaker(words[0]))) {
     if (!entry.counts() && !runner.arguments().has("all")) continue;
     const speakers::Origin& origin = entry.origin;
-    const std::string_view kind = Entry::kind_names.at(static_cast<std::size_t>(entry.kind));
+    const std::string_view kind = JournalEntry::kind_names.at(static_cast<std::size_t>(entry.kind));
     rows.push_back({entry.id, std::string(entry.is_undone ? "undone" : kind), origin.path,
                     audio::side_name(origin.side), seconds_field(origin.turns.front().start_s),
                     seconds_field(origin.turns.back().end_s), seconds_field(entry.speech_s),
@@ -72,19 +72,19 @@ void show_history(Runner& runner, Database& database, Words words) {
                 rows);
 }
 
-template <bool doubtful_only>
+template <bool unsure_only>
 void list_matches(Runner& runner, Database& database, Words words) {
   const std::int64_t only = words.empty() ? 0 : database.speaker(words[0]).id;
   const std::size_t enrolled = database.speakers().size();
-  const double rate = last_rate(database);
+  const graph::SearchOptions rates = last_rates(database);
   std::vector<speakers::Match> matches = best_matches(database);
   std::ranges::stable_sort(matches, {},
                            [&](const auto& match) { return match.false_alarm_rate(1); });
   std::vector<std::vector<Field>> rows;
   for (const speakers::Match& match : matches) {
-    const scoring::Verdict decision = match.decision(enrolled, rate);
+    const scoring::Verdict decision = match.decision(enrolled, rates);
     if ((only != 0 && match.speaker != only) || decision == scoring::Verdict::no_match) continue;
-    if (doubtful_only && decision != scoring::Verdict::unsure) continue;
+    if (unsure_only && decision != scoring::Verdict::unsure) continue;
     const speakers::Origin& origin = match.origin;
     rows.push_back({match.id, match.name, origin.path, audio::side_name(origin.side),
                     seconds_field(origin.turns.front().start_s),

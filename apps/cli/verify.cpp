@@ -11,37 +11,32 @@ namespace {
 
 using scoring::Verdict;
 
-Verdict decision_at(const speakers::Comparison& comparison, std::optional<double> rate) {
-  if (!rate || comparison.decision == Verdict::failed) return comparison.decision;
-  if (comparison.chance <= *rate) return Verdict::match;
-  return comparison.is_familiar ? Verdict::no_match : Verdict::unsure;
-}
-
 std::vector<speakers::Field> verify_fields(const std::string& name,
-                                           const speakers::Verification& result, Verdict decision) {
+                                           const speakers::Verification& result) {
+  const Verdict decision = result.trial.decision;
   using speakers::Field;
   const speakers::Origin& origin = result.sample.origin;
   const bool failed = decision == Verdict::failed;
   return {name,
           origin.path,
           audio::side_name(origin.side),
-          failed ? Field() : result.comparison.score,
+          failed ? Field() : result.trial.score,
           std::string(name_of(decision)),
-          failed ? Field() : result.comparison.chance,
+          failed ? Field() : result.trial.chance,
           failed ? Field() : speakers::seconds_field(result.sample.speech_s),
-          result.comparison.weight,
+          result.trial.weight,
           result.update ? Field(*result.update) : Field()};
 }
 
 ExitStatus verify(Runner& runner) {
   const Arguments& arguments = runner.arguments();
   const std::string& name = arguments.positional[0];
-  std::optional<double> rate;
-  if (arguments.has("false-alarm-rate")) rate = arguments.number("false-alarm-rate", 0, 1e-9, 1);
+  const speakers::VerifyOptions options{
+      arguments.has("adapt") ? graph::Feedback::gated : graph::Feedback::off,
+      rate_option(arguments)};
   speakers::Database database(database_path(arguments));
-  speakers::Verifier verifier(
-      database, system_for(database, arguments), name,
-      arguments.has("adapt") ? graph::Feedback::gated : graph::Feedback::off, runner);
+  speakers::Verifier verifier(database, system_for(database, arguments), name, options,
+                              runner.resources());
   std::vector<std::string> columns{"speaker",  "path",   "side",    "score",
                                    "decision", "chance", "speech_s"};
   if (arguments.has("adapt")) columns.insert(columns.end(), {"weight", "update"});
@@ -51,26 +46,17 @@ ExitStatus verify(Runner& runner) {
   std::string header = format.header();
   bool all_match = true;
   bool all_familiar = true;
-  const auto report = [&](const speakers::Verifier::Heard& group) {
-    std::string lines = std::exchange(header, "");
-    for (const speakers::Verification& result : verifier.verify(group)) {
-      const speakers::Sample& sample = result.sample;
-      for (const std::string& remark : sample.remarks)
-        runner.note(graph::about(sample.origin.path, remark));
-      if (!sample.failure.empty()) runner.failure(sample.origin.path, sample.failure);
-      const Verdict decision = decision_at(result.comparison, rate);
-      lines += format.line(verify_fields(name, result, decision));
-      all_match &= decision == Verdict::match;
-      all_familiar &= result.comparison.is_familiar;
-    }
-    runner.clear_bar();
-    out.write(lines);
-  };
-  walk_excerpts(runner, {arguments.positional.begin() + 1, arguments.positional.end()},
-                [&](std::span<const speakers::Excerpt> group) -> graph::Delivery {
-                  return [&report, heard = verifier.hear(group)] { report(heard); };
-                });
-
+  verifier.verify(excerpts_after_name(runner),
+                  [&](std::span<const speakers::Verification> results) {
+                    std::string lines = std::exchange(header, "");
+                    for (const speakers::Verification& result : results) {
+                      lines += format.line(verify_fields(name, result));
+                      all_match &= result.trial.decision == Verdict::match;
+                      all_familiar &= result.trial.is_familiar;
+                    }
+                    runner.clear_bar();
+                    out.write(lines);
+                  });
   if (!all_familiar) {
     runner.note(
         "This audio is unlike what the system was fitted to, so a match needs a higher score and "

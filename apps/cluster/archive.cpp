@@ -19,13 +19,13 @@ DatabaseCopy::~DatabaseCopy() {
   std::filesystem::remove(path_, ignored);
 }
 
-std::size_t hear_share(const scan::Scanner& scanner, speakers::Database& snapshot,
-                       const std::vector<std::string>& paths, Shard shard,
-                       const audio::Walker::Admit& admit, const graph::Resources& resources) {
+std::size_t extract_share(const scan::Scanner& scanner, speakers::Database& snapshot,
+                          const std::vector<std::string>& paths, Shard shard,
+                          const audio::Walker::Admit& admit, const graph::Resources& resources) {
   scan::Ledger ledger(snapshot, scanner.goal());
   std::mutex ledger_mutex;
-  std::size_t stretches = 0;
-  const scan::SurveyHooks hooks{
+  std::size_t windows = 0;
+  const scan::ExtractionHooks hooks{
       .admit = admit,
       .first_needed = [&](const scan::Recording& recording) -> std::optional<std::int64_t> {
         const std::string digits = graph::hash_bytes(recording.path).substr(0, 16);
@@ -34,12 +34,12 @@ std::size_t hear_share(const scan::Scanner& scanner, speakers::Database& snapsho
         return scanner.seeks_cohort() ? 0 : ledger.first_needed(recording);
       },
       .take =
-          [&](const std::vector<scan::Piece>& pieces) {
-            for (const scan::Piece& piece : pieces) stretches += piece.stretch ? 1 : 0;
+          [&](const std::vector<scan::Arrival>& arrivals) {
+            for (const scan::Arrival& arrival : arrivals) windows += arrival.window ? 1 : 0;
           },
       .should_stop = [] { return false; }};
-  scan::survey(paths, scanner.printer(), resources, hooks);
-  return stretches;
+  scan::extract_voices(paths, scanner.extractor(), resources, hooks);
+  return windows;
 }
 
 }  // namespace earmark::cluster

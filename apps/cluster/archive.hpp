@@ -3,8 +3,8 @@
 #include "apps/cluster/shard.hpp"
 #include "apps/search/scan/scanner.hpp"
 
-// A shard of a scan finds the voices in its share of the recordings, and leaves their prints in the
-// cache. The merge is an ordinary scan, which finds them there.
+// A shard of a scan finds the voices in its share of the recordings, and leaves their voiceprints
+// in the cache. The merge is an ordinary scan, which finds them there.
 namespace earmark::cluster {
 
 /// A private copy of a database as it is at one moment, removed with this object.
@@ -22,9 +22,9 @@ class DatabaseCopy {
 };
 
 /// Hears what `scanner` would of the shard's recordings, which their paths alone decide, and
-/// returns how many stretches that is. What fails is left for the merge to report.
-std::size_t hear_share(const scan::Scanner& scanner, speakers::Database& snapshot,
-                       const std::vector<std::string>& paths, Shard shard,
-                       const audio::Walker::Admit& admit, const graph::Resources& resources);
+/// returns how many windows that is. What fails is left for the merge to report.
+std::size_t extract_share(const scan::Scanner& scanner, speakers::Database& snapshot,
+                          const std::vector<std::string>& paths, Shard shard,
+                          const audio::Walker::Admit& admit, const graph::Resources& resources);
 
 }  // namespace earmark::cluster

@@ -74,7 +74,8 @@ std::size_t prepare_share(const graph::System& system, std::span<const graph::Se
         const std::string prefix = source_in(segment).path + ": ";
         record[graph::index(envelope.id)] = {
             segment.identity,
-            envelope.failure.substr(envelope.failure.starts_with(prefix) ? prefix.size() : 0)};
+            envelope.failure.message.substr(
+                envelope.failure.message.starts_with(prefix) ? prefix.size() : 0)};
       });
   resources.cache->keep(share_kind, key, graph::to_bytes(record));
   return own.size();

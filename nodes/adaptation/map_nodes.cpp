@@ -36,8 +36,9 @@ struct MapEnrolNode {
       seconds += segments[i].seconds();
     }
     if (seconds > 0 && seconds < options.min_speech_s) {
-      graph::fail("too short: {:.2f} s of speech was found, and enrolment needs {} s", seconds,
-                  options.min_speech_s);
+      graph::fail<graph::NothingToUse>(
+          "too short: {:.2f} s of speech was found, and enrolment needs {} s", seconds,
+          options.min_speech_s);
     }
     return enrol(*ubm, speech, gmm::gender_of(model.labels), options.enrolment);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "graph/failure.hpp"
 
 namespace earmark::adaptation {
 namespace {
@@ -32,7 +33,7 @@ double shared_factor(const Update& update, double model_frames, double frames, d
 }  // namespace
 
 double SpeakerModel::score(const gmm::Alignment& segment) const {
-  if (segment.frames.size() == 0) throw std::runtime_error("no speech was found to score");
+  if (segment.frames.size() == 0) throw graph::NothingToUse("no speech was found to score");
   return means.log_ratio(segment.selection(gender), segment.frames) / segment.frames.size();
 }
 
@@ -45,7 +46,7 @@ SpeakerModel enrol(const gmm::Ubm& ubm, const gmm::Alignments& speech, gmm::Gend
                    const Enrolment& enrolment) {
   SpeakerModel model{.gender = gender};
   for (const gmm::Alignment* part : speech) model.frames += part->frames.size();
-  if (model.frames == 0) throw std::runtime_error("no speech was found to enrol from");
+  if (model.frames == 0) throw graph::NothingToUse("no speech was found to enrol from");
   if (gender == gmm::Gender::unknown) model.gender = ubm.likeliest_gender(speech);
   const gmm::Mixture& background = ubm.mixture(model.gender);
   for (int iteration = 0; iteration < enrolment.iterations; ++iteration) {

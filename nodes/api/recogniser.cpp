@@ -6,7 +6,7 @@
 
 #include "graph/checksum.hpp"
 #include "graph/segment_chain.hpp"
-#include "graph/trial_plan.hpp"
+#include "graph/trial_executor.hpp"
 #include "nodes/audio/source.hpp"
 
 namespace earmark::api {
@@ -14,31 +14,24 @@ namespace {
 
 constexpr graph::ChecksummedFormat speaker_format{"speaker", 1};
 
-std::vector<std::size_t> nodes_of_a_match(const graph::Pipeline& pipeline) {
-  std::vector<std::size_t> nodes;
-  for (const char* name : {"score", "decision"}) {
-    const auto found = pipeline.outputs.find(name);
-    if (found == pipeline.outputs.end()) break;
-    if (pipeline.nodes[found->second].scope() != graph::Scope::trial) break;
-    nodes.push_back(found->second);
-  }
-  if (nodes.empty()) graph::fail("the pipeline has no trial output named 'score'");
-  return nodes;
-}
-
 }  // namespace
 
 struct Recogniser::Engine {
   explicit Engine(graph::System loaded)
       : system(std::move(loaded)),
         fingerprint(system.fingerprint()),
-        wanted(nodes_of_a_match(system.pipeline)),
-        chain(system, system.pipeline.end_of(graph::Scope::segment), resources) {}
+        steps(segment_steps(system, system.pipeline.end_of(graph::Scope::segment), resources)),
+        unadapted(system, graph::Feedback::off, *resources.observer),
+        score_column(unadapted.column("score")),
+        decision_column(unadapted.column("decision")) {
+    if (!score_column) graph::fail("the pipeline has no trial output named 'score'");
+  }
 
   /// Made when first needed, since a system that cannot adapt can still score.
-  const graph::TrialPlan& plan(graph::Feedback feedback) const {
+  const graph::TrialExecutor& adapting() const {
     const std::lock_guard lock(mutex);
-    return plans.try_emplace(feedback, system, feedback, wanted, *resources.observer).first->second;
+    if (!gated) gated.emplace(system, graph::Feedback::gated, *resources.observer);
+    return *gated;
   }
 
   void require_own(const std::string& maker, std::string_view thing) const {
@@ -46,33 +39,27 @@ struct Recogniser::Engine {
     graph::fail("the {} was made by another system; make it again from its audio", thing);
   }
 
-  Match run_trial(graph::Feedback feedback, graph::Model& model,
+  Match run_trial(const graph::TrialExecutor& executor, graph::Model& model,
                   const graph::Values& values) const {
-    const graph::TrialPlan& trial_plan = plan(feedback);
     const graph::Segment segment{"samples"};
     const graph::Call call{.segment = &segment, .model = &model};
-    graph::Values trial;
-    trial_plan.score(call, model.state, values, trial);
-    const auto number = [&](std::size_t node) {
-      return system.pipeline.nodes[node].type->output->to_number(trial[node].get());
-    };
-    Match match{number(wanted[0])};
-    if (!std::isfinite(match.score)) graph::fail("the trial gave no finite score");
-    if (wanted.size() > 1) match.decision = static_cast<scoring::Verdict>(number(wanted[1]));
-    if (trial_plan.updates() && trial_plan.weight(trial) > 0) {
-      match.weight = trial_plan.weight(trial);
-      trial_plan.update(call, model.state, values, match.weight);
-    }
-    return match;
+    graph::Outcome outcome = executor.score(call, model.state, values);
+    executor.adapt(call, model.state, values, outcome);
+    return {outcome.row[*score_column],
+            decision_column ? static_cast<scoring::Verdict>(outcome.row[*decision_column])
+                            : scoring::Verdict::unsure,
+            outcome.weight.value};
   }
 
   graph::System system;
   std::string fingerprint;
-  std::vector<std::size_t> wanted;
   graph::Resources resources;
-  graph::SegmentChain chain;
+  std::vector<graph::Step> steps;
+  graph::TrialExecutor unadapted;
+  std::optional<std::size_t> score_column;
+  std::optional<std::size_t> decision_column;
   mutable std::mutex mutex;
-  mutable std::map<graph::Feedback, graph::TrialPlan> plans;
+  mutable std::optional<graph::TrialExecutor> gated;
 };
 
 Recogniser::Recogniser(graph::System system)
@@ -84,7 +71,7 @@ Utterance Recogniser::prepare(audio::Waveform audio) const {
   Utterance utterance;
   utterance.system_ = engine_->fingerprint;
   utterance.values_ =
-      std::make_shared<graph::Values>(engine_->chain.prepare({source.path, source}));
+      std::make_shared<graph::Values>(graph::prepare(engine_->steps, {source.path, source}));
   return utterance;
 }
 
@@ -98,7 +85,7 @@ Speaker Recogniser::enrol(std::span<const Utterance> utterances, graph::Labels l
   Speaker speaker;
   speaker.system_ = engine_->fingerprint;
   speaker.model_ = {"speaker", std::move(labels)};
-  speaker.model_.state = engine_->plan(graph::Feedback::off).enrol(speaker.model_, segments);
+  speaker.model_.state = engine_->unadapted.enrol(speaker.model_, segments);
   return speaker;
 }
 
@@ -106,13 +93,13 @@ Match Recogniser::score(const Speaker& speaker, const Utterance& utterance) cons
   engine_->require_own(speaker.system_, "speaker");
   engine_->require_own(utterance.system_, "utterance");
   graph::Model model = speaker.model_;
-  return engine_->run_trial(graph::Feedback::off, model, *utterance.values_);
+  return engine_->run_trial(engine_->unadapted, model, *utterance.values_);
 }
 
 Match Recogniser::adapt(Speaker& speaker, const Utterance& utterance) const {
   engine_->require_own(speaker.system_, "speaker");
   engine_->require_own(utterance.system_, "utterance");
-  return engine_->run_trial(graph::Feedback::gated, speaker.model_, *utterance.values_);
+  return engine_->run_trial(engine_->adapting(), speaker.model_, *utterance.values_);
 }
 
 std::string Recogniser::save(const Speaker& speaker) const {

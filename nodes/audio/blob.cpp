@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "graph/files.hpp"
 #include "nodes/audio/limits.hpp"
 
 namespace earmark::audio {
@@ -40,10 +41,8 @@ void write_all(const Descriptor& file, std::string_view bytes) {
 }
 
 Descriptor nameless_file() {
-  std::string name = std::filesystem::temp_directory_path() / "earmark-XXXXXX";
-  Descriptor file(mkostemp(name.data(), O_CLOEXEC));
+  Descriptor file(graph::open_temporary_file());
   if (!file) throw_errno("cannot make a temporary file (see TMPDIR): ");
-  unlink(name.c_str());
   return file;
 }
 

@@ -55,11 +55,11 @@ std::vector<Piece> pieces_of(const audio::Waveform& audio, const sad::Speech& sp
 }
 
 /// Turns take a margin for weak sounds at their edges, up to half of the gap to the next.
-std::vector<Voice> join_into_turns(std::span<const sad::Run> stretches,
-                                   std::span<const std::size_t> talkers, double shift_s,
-                                   double length_s) {
+std::vector<Talker> join_into_turns(std::span<const sad::Run> stretches,
+                                    std::span<const std::size_t> talkers, double shift_s,
+                                    double length_s) {
   const auto time_of = [&](std::size_t frame) { return static_cast<double>(frame) * shift_s; };
-  std::vector<Voice> voices(*std::max_element(talkers.begin(), talkers.end()) + 1);
+  std::vector<Talker> voices(*std::max_element(talkers.begin(), talkers.end()) + 1);
   double earliest_s = 0;
   for (std::size_t i = 0; i < stretches.size(); ++i) {
     const double start_s = time_of(stretches[i].begin), end_s = time_of(stretches[i].end);
@@ -78,7 +78,7 @@ std::vector<Voice> join_into_turns(std::span<const sad::Run> stretches,
 
 }  // namespace
 
-std::vector<Voice> find_voices(const audio::Waveform& audio) {
+std::vector<Talker> find_voices(const audio::Waveform& audio, const ClusterOptions& options) {
   if (audio.rate_hz < 8000 || audio.seconds() > max_window_s) {
     throw std::runtime_error(
         fmt::format("voices are found in up to {} s of audio at 8000 Hz or more, not in {} samples "
@@ -93,7 +93,7 @@ std::vector<Voice> find_voices(const audio::Waveform& audio) {
   const std::vector<sad::Run> stretches = cut_into_stretches(speech);
   const std::vector<std::size_t> talkers =
       frames < frames_for_two_voices ? std::vector<std::size_t>(stretches.size())
-                                     : cluster_pieces(pieces_of(audio, speech, stretches));
+                                     : cluster_pieces(pieces_of(audio, speech, stretches), options);
   return join_into_turns(stretches, talkers, speech.shift_s, audio.seconds());
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "graph/failure.hpp"
 #include "nodes/features/kernels.hpp"
 #include "nodes/numeric/parallel.hpp"
 
@@ -192,12 +193,12 @@ Features select(const Features& input, std::span<const std::uint8_t> is_speech,
   const auto least =
       static_cast<std::size_t>(std::max(1L, std::lround(min_speech_s / input.shift_s)));
   if (count == 0 && is_speech.size() >= least) {
-    throw std::runtime_error(
+    throw graph::NothingToUse(
         fmt::format("no speech in {:.1f} s of audio; check that it is the right file and side",
                     input.seconds()));
   }
   if (count < least) {
-    throw std::runtime_error(
+    throw graph::NothingToUse(
         fmt::format("too short: {:.2f} s of speech in {:.2f} s of audio, and {:.2f} s is needed",
                     count * input.shift_s, input.seconds(), least * input.shift_s));
   }

@@ -90,7 +90,7 @@ struct Align {
   std::shared_ptr<const Ubm> ubm;
 
   Alignment operator()(const features::Features& features) const {
-    if (features.frames.rows() == 0) graph::fail("no speech was found");
+    if (features.frames.rows() == 0) graph::fail<graph::NothingToUse>("no speech was found");
     return ubm->align(features.frames, options.top, features.shift_s, options.search);
   }
 };

@@ -1,7 +1,5 @@
 #include "nodes/numeric/parallel.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -25,26 +23,7 @@ void map_pages(float* first, std::size_t count) {
 
 }  // namespace
 
-void for_each_block(std::size_t count, std::size_t block_size,
-                    const std::function<void(std::size_t, std::size_t)>& body) {
-  if (count <= block_size) {
-    if (count > 0) body(0, count);
-    return;
-  }
-  const auto run_block = [&](std::size_t block) {
-    body(block * block_size, std::min(count, (block + 1) * block_size));
-  };
-  tbb::this_task_arena::isolate(
-      [&] { for_each_job((count + block_size - 1) / block_size, run_block); });
-}
-
-void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job) {
-  // An isolated context keeps a cancellation elsewhere from leaving jobs undone in silence.
-  tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::parallel_for(std::size_t{0}, count, job, tbb::simple_partitioner(), context);
-}
-
-std::size_t core_count() { return tbb::this_task_arena::max_concurrency(); }
+std::size_t core_count() { return graph::thread_count(); }
 
 void make_room(std::vector<float>& values, std::size_t size, std::size_t capacity) {
   if (size <= values.size()) return;

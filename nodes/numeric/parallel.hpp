@@ -4,16 +4,12 @@
 #include <functional>
 #include <vector>
 
+#include "graph/parallel.hpp"
+
 namespace earmark::numeric {
 
-/// Calls `body(begin, end)` on blocks of [0, count), on whichever cores are idle. Blocks depend on
-/// `block_size` alone, never on the number of threads. Safe inside a node; rethrows body's error.
-void for_each_block(std::size_t count, std::size_t block_size,
-                    const std::function<void(std::size_t, std::size_t)>& body);
-
-/// Calls `job(i)` for each i in [0, count). Unlike for_each_block(), a caller that waits helps with
-/// any work, the jobs' own blocks included, so it must hold no lock.
-void for_each_job(std::size_t count, const std::function<void(std::size_t)>& job);
+using graph::for_each_block;
+using graph::for_each_job;
 
 /// A block for a pass that does little with each value: 4 MiB.
 inline constexpr std::size_t floats_per_block = std::size_t{1} << 20;

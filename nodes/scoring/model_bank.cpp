@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/failure.hpp"
 #include "nodes/numeric/parallel.hpp"
 
 namespace earmark::scoring {
@@ -56,7 +57,7 @@ std::vector<double> ModelBank::score(const gmm::Mixture& background, const gmm::
   expect_background(background);
   frames.expect_dimensions(background.dimensions());
   selection.expect_shape(frames.size(), background.size());
-  if (frames.size() == 0) throw std::runtime_error("no speech was found to score");
+  if (frames.size() == 0) throw graph::NothingToUse("no speech was found to score");
   // Each block reads the whole bank, so they are long and of equal size.
   constexpr std::size_t most_block_frames = 6000;
   const std::size_t blocks = (frames.size() + most_block_frames - 1) / most_block_frames;

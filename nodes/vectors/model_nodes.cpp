@@ -14,7 +14,7 @@ struct EnrolVectorNode {
 
   SpeakerVector operator()(graph::Each<Voice> voices) const {
     SpeakerVector speaker;
-    for (std::size_t i = 0; i < voices.size(); ++i) speaker.add(voices[i], 1);
+    for (std::size_t i = 0; i < voices.size(); ++i) speaker.add(voices[i], {1, true});
     return speaker;
   }
 };
@@ -22,13 +22,13 @@ struct EnrolVectorNode {
 struct AdaptVectorNode {
   static void describe(graph::Spec& spec) {
     spec.node("vector.adapt", graph::Scope::trial,
-              "Adds a segment to a speaker, times the gate's weight. Weight 1, which only a key or "
-              "a person gives, also adds it to the anchor that gates compare with.");
+              "Adds a segment to a speaker, times the gate's weight. A segment that a key or a "
+              "person has confirmed also goes into the anchor that gates compare with.");
     spec.inputs({"model", "voice", "weight"});
   }
 
   SpeakerVector operator()(SpeakerVector speaker, const Voice& voice, graph::Weight weight) const {
-    speaker.add(voice, weight.value);
+    speaker.add(voice, weight);
     return speaker;
   }
 };

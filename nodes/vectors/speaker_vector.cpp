@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/failure.hpp"
 #include "nodes/numeric/algebra.hpp"
 
 namespace earmark::vectors {
@@ -23,20 +24,20 @@ double VoiceSum::score(const Voice& voice) const {
   return normalised_score(numeric::long_dot(sum_, voice.direction), length_, cohort_, voice);
 }
 
-void SpeakerVector::add(const Voice& voice, double weight) {
+void SpeakerVector::add(const Voice& voice, graph::Weight weight) {
   if (!(voice.speech_s > 0) ||
       !std::isfinite(numeric::long_dot(voice.direction, voice.direction))) {
-    throw std::runtime_error("no speech that a model can learn from");
+    throw graph::NothingToUse("no speech that a model can learn from");
   }
-  if (weight >= 1) {
-    anchor_.add(voice, weight);
+  if (weight.is_confirmed) {
+    anchor_.add(voice, weight.value);
     speech_s_ += voice.speech_s;
     novelty_s_ += voice.novelty * voice.speech_s;
   } else {
     if (!adapted_) adapted_ = anchor_;
-    uncertain_weight_ += weight;
+    uncertain_weight_ += weight.value;
   }
-  if (adapted_) adapted_->add(voice, weight);
+  if (adapted_) adapted_->add(voice, weight.value);
 }
 
 Comparison SpeakerVector::compare(const Voice& voice) const {

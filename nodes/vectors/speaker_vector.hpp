@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "graph/value.hpp"
 #include "nodes/vectors/domain.hpp"
 
 namespace earmark::vectors {
@@ -41,8 +42,8 @@ class SpeakerVector {
  public:
   static constexpr std::string_view port_name = "speaker vector";
 
-  /// A weight of 1 is certainty, as in enrolment. Any less leaves the anchor alone.
-  void add(const Voice& voice, double weight);
+  /// Only a confirmed voice, as an enrolment is, extends the anchor.
+  void add(const Voice& voice, graph::Weight weight);
   Comparison compare(const Voice& voice) const;
 
   void fields(auto& visit) { visit(anchor_, adapted_, speech_s_, novelty_s_, uncertain_weight_); }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "graph/failure.hpp"
 #include "nodes/gmm/statistics.hpp"
 #include "nodes/numeric/algebra.hpp"
 
@@ -10,7 +11,7 @@ namespace earmark::vectors {
 
 Embedding supervector(const gmm::Mixture& ubm, const gmm::Alignment& alignment,
                       const SupervectorOptions& options) {
-  if (alignment.frames.size() == 0) throw std::runtime_error("no speech");
+  if (alignment.frames.size() == 0) throw graph::NothingToUse("no speech");
   gmm::Selection softened = alignment.selection();
   const auto flatten = static_cast<float>(1 / options.temperature);
   for (float& log_posterior : softened.log_posteriors.values()) log_posterior *= flatten;

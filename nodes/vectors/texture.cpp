@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "graph/failure.hpp"
 #include "nodes/numeric/algebra.hpp"
 
 namespace earmark::vectors {
@@ -69,7 +70,7 @@ std::vector<std::size_t> frames_round(const sad::Speech& speech, const numeric::
 Embedding raw_texture(const features::Features& spoken, const features::Features& cepstra,
                       const sad::Speech& speech) {
   const std::vector<std::size_t> near = frames_round(speech, cepstra.frames);
-  if (spoken.frames.values().empty() || near.empty()) throw std::runtime_error("no speech");
+  if (spoken.frames.values().empty() || near.empty()) throw graph::NothingToUse("no speech");
   std::vector<double> levels(near.size());
   for (std::size_t i = 0; i < near.size(); ++i) levels[i] = cepstra.frames(near[i], 0);
   const double ceiling = quantile(levels, 0.1);

@@ -91,8 +91,8 @@ value = "second"
   const auto value_of_five = [&](const std::vector<std::string>& overrides) {
     const graph::System system = graph::untrained_system(parsed(text, overrides));
     const graph::Resources resources;
-    const auto values =
-        graph::SegmentChain(system, system.pipeline.nodes.size(), resources).prepare(reading("5"));
+    const auto values = graph::prepare(
+        segment_steps(system, system.pipeline.nodes.size(), resources), reading("5"));
     CHECK(values.front() == nullptr);  // freed after its last reader
     return system.pipeline.nodes.back().type->output->to_number(values.back().get());
   };

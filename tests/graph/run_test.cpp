@@ -116,14 +116,6 @@ TEST_CASE("a run can go on from the models that another left") {
   CHECK(run_gaps(job, {Feedback::gated}) == Gaps(all.begin() + 50, all.end()));
 }
 
-TEST_CASE("the caller can forbid updates") {
-  const graph::Job job = random_meter_job(4, 12, 4, 100);
-  graph::RunOptions options{Feedback::gated};
-  options.may_update = [](std::size_t, std::span<const double>) { return false; };
-  CHECK(run_gaps(job, options) == plain_loop(job, Feedback::off));
-  CHECK(plain_loop(job, Feedback::off) != plain_loop(job, Feedback::gated));
-}
-
 TEST_CASE("the caller hears each row that did not fail") {
   const graph::Job job = random_meter_job(4, 40, 4, 300);
   Gaps heard(job.trials.size());

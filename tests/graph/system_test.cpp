@@ -67,7 +67,7 @@ TEST_CASE("a damaged, cut, newer or foreign system file is refused") {
     CHECK(error_of([&] { reloaded(damaged); }).starts_with("m.system: "));
     CHECK(error_of([&] { reloaded(bytes.substr(0, i)); }).starts_with("m.system: "));
   }
-  CHECK_HAS(error_of([&] { reloaded("earmark system 2\n"); }), "use a newer earmark");
+  CHECK_HAS(error_of([&] { reloaded("earmark system 3\n"); }), "use a newer earmark");
   CHECK_HAS(error_of([&] { reloaded("RIFF"); }), "is not an earmark system file");
   CHECK_HAS(error_of([&] { graph::system_from_bytes(bytes, "m.system", graph::Registry()); }),
             "unknown node type 'reading.parse'");

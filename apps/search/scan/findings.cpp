@@ -8,7 +8,7 @@ namespace earmark::scan {
 
 Tally& Tally::operator+=(const Tally& other) {
   for (const auto count : {&Tally::searched, &Tally::known, &Tally::silent, &Tally::skipped,
-                           &Tally::failed, &Tally::matched, &Tally::matches, &Tally::doubtful}) {
+                           &Tally::failed, &Tally::matched, &Tally::matches, &Tally::unsure}) {
     this->*count += other.*count;
   }
   seconds += other.seconds;
@@ -36,8 +36,8 @@ std::vector<std::string> Tally::summary() const {
                                     : 0);
   }
   std::vector<std::string> sentences{files, found};
-  if (doubtful > 0) {
-    sentences.push_back(counted(doubtful, "other voice") +
+  if (unsure > 0) {
+    sentences.push_back(counted(unsure, "other voice") +
                         " fell just short; 'earmark speakers doubtful' lists them for review");
   }
   return sentences;
@@ -49,15 +49,16 @@ Findings::Findings(HitFormat format, Keep keep, std::function<void(std::string_v
   write_(format_.header());
 }
 
-void Findings::add(std::span<const Finding> found, std::size_t speakers, double rate) {
+void Findings::add(std::span<const Finding> found, std::size_t speakers,
+                   const graph::SearchOptions& rates) {
   std::string lines;
   for (const Finding& finding : found) {
     if (finding.is_repeat) continue;
     std::vector<Hit> turns;
     for (const speakers::Match& match : finding.matches) {
-      const scoring::Verdict decision = match.decision(speakers, rate);
+      const scoring::Verdict decision = match.decision(speakers, rates);
       if (decision == scoring::Verdict::no_match) continue;
-      ++(decision == scoring::Verdict::match ? current_.tally.matches : current_.tally.doubtful);
+      ++(decision == scoring::Verdict::match ? current_.tally.matches : current_.tally.unsure);
       for (const diarization::Turn& turn : match.origin.turns) {
         turns.push_back(
             {match.name, match.origin.side, turn.start_s, turn.end_s, match.score, decision});
@@ -68,7 +69,7 @@ void Findings::add(std::span<const Finding> found, std::size_t speakers, double 
       if (is_new(line)) lines += line;
       if (keep_ != Keep::nothing) current_.hits.push_back(std::move(hit));
     }
-    if (!finding.until_s) finish(finding, rate);
+    if (!finding.until_s) finish(finding, rates.false_alarm_rate);
   }
   if (!lines.empty()) write_(lines);
 }

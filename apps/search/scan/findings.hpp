@@ -9,11 +9,11 @@
 
 namespace earmark::scan {
 
-/// What has been committed for one piece.
+/// What has been committed for one arrival.
 struct Finding {
   std::shared_ptr<const Recording> recording;
-  std::vector<speakers::Match> matches;  ///< Each voice's best, since the piece before.
-  std::optional<double> until_s;         ///< None for the recording's last piece.
+  std::vector<speakers::Match> matches;  ///< Each voice's best, since the arrival before.
+  std::optional<double> until_s;         ///< None for the recording's last arrival.
   std::string failure;
   Coverage coverage;
   bool was_known = false;  ///< Earlier scans had done all of it.
@@ -29,7 +29,7 @@ struct Tally {
   std::size_t failed = 0;
   std::size_t matched = 0;
   std::size_t matches = 0;
-  std::size_t doubtful = 0;
+  std::size_t unsure = 0;
   double seconds = 0;
   double expected_false = 0;
 
@@ -42,7 +42,7 @@ struct FileResult {
   std::string path;
   std::string location;
   int sides = 1;
-  std::vector<Hit> hits;  ///< Doubtful ones too.
+  std::vector<Hit> hits;  ///< Unsure ones too.
   std::string failure;
   Tally tally;
 };
@@ -57,7 +57,7 @@ class Findings {
   Findings(HitFormat format, Keep keep, std::function<void(std::string_view)> write,
            graph::Observer& observer);
 
-  void add(std::span<const Finding> found, std::size_t speakers, double rate);
+  void add(std::span<const Finding> found, std::size_t speakers, const graph::SearchOptions& rates);
 
   const std::vector<FileResult>& results() const { return results_; }
   Tally tally() const;

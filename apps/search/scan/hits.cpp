@@ -34,16 +34,16 @@ std::vector<Hit> HitJoiner::add(std::vector<Hit> turns, double until_s) {
   return closed;
 }
 
-HitFormat::HitFormat(Kind kind, bool shows_doubtful)
+HitFormat::HitFormat(Kind kind, bool shows_unsure)
     : kind_(kind),
-      shows_doubtful_(shows_doubtful),
+      shows_unsure_(shows_unsure),
       records_({"speaker", "path", "side", "start", "end", "score", "decision"},
                kind == Kind::json) {}
 
 std::string HitFormat::header() const { return kind_ == Kind::rttm ? "" : records_.header(); }
 
 std::string HitFormat::line(const std::string& path, const Hit& hit) const {
-  if (hit.decision != scoring::Verdict::match && !shows_doubtful_) return "";
+  if (hit.decision != scoring::Verdict::match && !shows_unsure_) return "";
   if (kind_ == Kind::rttm) {
     return fmt::format("SPEAKER {} {} {:.2f} {:.2f} <NA> <NA> {} <NA> <NA>\n",
                        lists::table_word(path), hit.side + 1, hit.start_s, hit.end_s - hit.start_s,

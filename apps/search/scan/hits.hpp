@@ -15,7 +15,7 @@ struct Hit {
   scoring::Verdict decision = scoring::Verdict::unsure;
 };
 
-/// Joins one recording's turns into hits, across pauses and the edges of stretches. The hits are in
+/// Joins one recording's turns into hits, across pauses and the edges of windows. The hits are in
 /// order of their start, and the same however the turns are handed in.
 class HitJoiner {
  public:
@@ -31,7 +31,7 @@ class HitFormat {
  public:
   enum class Kind { tsv, json, rttm };
 
-  HitFormat(Kind kind, bool shows_doubtful);
+  HitFormat(Kind kind, bool shows_unsure);
 
   std::string header() const;
   /// Empty for a hit that is not shown.
@@ -39,7 +39,7 @@ class HitFormat {
 
  private:
   Kind kind_;
-  bool shows_doubtful_;
+  bool shows_unsure_;
   speakers::RecordFormat records_;
 };
 

@@ -16,7 +16,7 @@ struct FileRow {
   std::int64_t id = 0;
   std::optional<audio::Stamp> stamp;
   std::string content;
-  std::optional<std::int64_t> stretches;  ///< Known once the last has been searched.
+  std::optional<std::int64_t> windows;  ///< Known once the last has been searched.
 };
 
 std::optional<FileRow> file_row(speakers::Database& database, const Recording& recording) {
@@ -26,7 +26,7 @@ std::optional<FileRow> file_row(speakers::Database& database, const Recording& r
   if (!database
            .query("SELECT id, size, modified, content, stretches FROM files WHERE place = ?",
                   place_of(recording))
-           .next(row.id, size_bytes, modified_ns, row.content, row.stretches)) {
+           .next(row.id, size_bytes, modified_ns, row.content, row.windows)) {
     return {};
   }
   if (size_bytes) row.stamp = audio::Stamp{*size_bytes, modified_ns};
@@ -47,8 +47,17 @@ std::optional<std::int64_t> Ledger::first_needed(const Recording& recording) {
       file->id, goal_.system, goal_.adapts, goal_.edition);
   std::int64_t first = 0;
   for (std::int64_t number = 0; done.next(number) && number == first;) ++first;
-  if (first == file->stretches) return {};
+  if (first == file->windows) return {};
   return first;
+}
+
+std::int64_t Ledger::done_edition(const Recording& recording, std::int64_t window) {
+  return database_
+      .value<std::int64_t>(
+          "SELECT iif(?, adapted, searched) FROM stretches JOIN files ON id = file "
+          "WHERE place = ? AND content = ? AND number = ? AND system = ?",
+          goal_.adapts, place_of(recording), recording.content, window, goal_.system)
+      .value_or(0);
 }
 
 std::optional<std::int64_t> Ledger::file_of(const Recording& recording) {
@@ -72,24 +81,24 @@ std::optional<std::int64_t> Ledger::file_of(const Recording& recording) {
   return file->id;
 }
 
-std::int64_t Ledger::renew(std::int64_t file, const Stretch& stretch) {
+std::int64_t Ledger::renew(std::int64_t file, const WindowVoices& window) {
   std::int64_t searched = 0;
   std::int64_t adapted = 0;
   database_
       .query("SELECT searched, adapted FROM stretches WHERE file = ? AND number = ? AND system = ?",
-             file, stretch.number, goal_.system)
+             file, window.number, goal_.system)
       .next(searched, adapted);
   const std::int64_t done = goal_.adapts ? adapted : searched;
   database_.run(
       "DELETE FROM matches WHERE file = ? AND stretch = ? AND "
       "(SELECT edition FROM speakers WHERE speakers.id = speaker) > ?",
-      file, stretch.number, done);
-  database_.run("REPLACE INTO stretches VALUES(?,?,?,?,?,?,?,?,?)", file, stretch.number,
-                goal_.system, goal_.edition, goal_.adapts ? goal_.edition : adapted,
-                stretch.seconds, stretch.sides, stretch.allowance, stretch.voices.size());
-  if (stretch.is_last) {
-    database_.run("UPDATE files SET stretches = ?, remarks = ? WHERE id = ?", stretch.number + 1,
-                  speakers::Bytes{graph::to_bytes(stretch.remarks)}, file);
+      file, window.number, done);
+  database_.run("REPLACE INTO stretches VALUES(?,?,?,?,?,?,?,?,?)", file, window.number,
+                goal_.system, goal_.edition, goal_.adapts ? goal_.edition : adapted, window.seconds,
+                window.sides, window.allowance, window.voices.size());
+  if (window.is_last) {
+    database_.run("UPDATE files SET stretches = ?, remarks = ? WHERE id = ?", window.number + 1,
+                  speakers::Bytes{graph::to_bytes(window.remarks)}, file);
   }
   return done;
 }

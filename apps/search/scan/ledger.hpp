@@ -1,18 +1,18 @@
 #pragma once
 
-#include "apps/search/scan/survey.hpp"
+#include "apps/search/scan/extraction.hpp"
 #include "apps/search/speakers/database.hpp"
 
 namespace earmark::scan {
 
-/// What one scan is to have done with every stretch.
+/// What one scan is to have done with every window.
 struct Goal {
   std::string system;        ///< Differs when scores or voices would.
   std::int64_t edition = 0;  ///< The latest of the speakers to look for.
   bool adapts = false;
 };
 
-/// The sum of a file's stretches.
+/// The sum of a file's windows.
 struct Coverage {
   double seconds = 0;
   int sides = 0;
@@ -21,7 +21,7 @@ struct Coverage {
   std::vector<std::string> remarks;
 };
 
-/// How far scans have got. Each stretch records the database's edition when it was last searched,
+/// How far scans have got. Each window records the database's edition when it was last searched,
 /// which tells for every speaker whether they have been looked for in it.
 class Ledger {
  public:
@@ -33,13 +33,16 @@ class Ledger {
   /// must be the one on record.
   std::optional<std::int64_t> first_needed(const Recording& recording);
 
+  /// The edition up to which speakers need not be looked for in a window.
+  std::int64_t done_edition(const Recording& recording, std::int64_t window);
+
   /// The recording's id, if it was opened or is unread. Results from other content are dropped.
   /// This and the next need a write transaction.
   std::optional<std::int64_t> file_of(const Recording& recording);
 
-  /// Marks a stretch as meeting the goal, and drops its matches that are to be made again.
-  /// Returns the edition up to which speakers need not be looked for.
-  std::int64_t renew(std::int64_t file, const Stretch& stretch);
+  /// Marks a window as meeting the goal, and drops its matches that are to be made again.
+  /// Returns its done_edition() from before.
+  std::int64_t renew(std::int64_t file, const WindowVoices& window);
 
   Coverage coverage(std::int64_t file);
 

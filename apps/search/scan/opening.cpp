@@ -7,59 +7,60 @@ namespace {
 constexpr double ample_speech_s = 2.5 * 3600;
 /// These bound the wait in an archive of copies, of very short clips, or with hardly any speech.
 constexpr std::size_t most_held_voices = 3000;
-constexpr std::size_t most_held_pieces = 20'000;
+constexpr std::size_t most_held_arrivals = 20'000;
 /// After an hour, one recording mostly repeats its talkers.
-constexpr std::int64_t sampled_stretches = 12;
+constexpr std::int64_t sampled_windows = 12;
 constexpr std::size_t bytes_per_release = 1 << 20;
 
 }  // namespace
 
 bool Opening::is_complete() const {
   return (different_voices_ >= cohort_voices && speech_s_ >= ample_speech_s) ||
-         voices_ >= most_held_voices || held_.size() >= most_held_pieces;
+         voices_ >= most_held_voices || held_.size() >= most_held_arrivals;
 }
 
-void Opening::add(std::vector<Piece> pieces) {
-  for (Piece& piece : pieces) {
-    const std::optional<Stretch> stretch = std::exchange(piece.stretch, std::nullopt);
-    Held& held = held_.emplace_back(Held{std::move(piece)});
-    if (!stretch) continue;
-    held.stretch = disk_.write(graph::to_bytes(*stretch));
-    for (const Voice& voice : stretch->voices) {
+void Opening::add(std::vector<Arrival> arrivals) {
+  for (Arrival& arrival : arrivals) {
+    const std::optional<WindowVoices> window = std::exchange(arrival.window, std::nullopt);
+    Held& held = held_.emplace_back(Held{std::move(arrival)});
+    if (!window) continue;
+    held.window = disk_.write(graph::to_bytes(*window));
+    for (const Voice& voice : window->voices) {
       if (is_complete()) break;
       ++voices_;
-      if (prints_.contains(voice.sound)) continue;
+      if (voiceprints_.contains(voice.audio_hash)) continue;
       ++different_voices_;
-      if (stretch->number < sampled_stretches) prints_[voice.sound] = disk_.write(voice.print);
-      speech_s_ += speakers::seconds_of(voice.turns());
+      if (window->number < sampled_windows)
+        voiceprints_[voice.audio_hash] = disk_.write(voice.voiceprint);
+      speech_s_ += seconds_of(voice.turns());
     }
   }
 }
 
 std::vector<std::string> Opening::sample() const {
-  std::vector<std::string> sounds;
-  for (const auto& [sound, extent] : prints_) {
-    if (sounds.size() < cohort_voices) sounds.push_back(sound);
+  std::vector<std::string> audio_hashes;
+  for (const auto& [audio_hash, extent] : voiceprints_) {
+    if (audio_hashes.size() < cohort_voices) audio_hashes.push_back(audio_hash);
   }
-  return sounds;
+  return audio_hashes;
 }
 
-graph::Snapshot Opening::print_of(const std::string& sound) const {
-  return std::make_shared<std::string>(disk_.read(prints_.at(sound)));
+graph::Snapshot Opening::voiceprint_of(const std::string& audio_hash) const {
+  return std::make_shared<std::string>(disk_.read(voiceprints_.at(audio_hash)));
 }
 
-void Opening::release(const std::function<void(std::span<Piece>)>& take) {
-  std::vector<Piece> pieces;
+void Opening::release(const std::function<void(std::span<Arrival>)>& take) {
+  std::vector<Arrival> arrivals;
   std::size_t bytes = 0;
   for (Held& held : held_) {
-    Piece& piece = pieces.emplace_back(std::move(held.piece));
-    if (held.stretch) {
-      piece.stretch = graph::from_bytes<Stretch>(disk_.read(*held.stretch));
-      bytes += held.stretch->size;
+    Arrival& arrival = arrivals.emplace_back(std::move(held.arrival));
+    if (held.window) {
+      arrival.window = graph::from_bytes<WindowVoices>(disk_.read(*held.window));
+      bytes += held.window->size;
     }
     if (bytes < bytes_per_release && &held != &held_.back()) continue;
-    take(pieces);
-    pieces.clear();
+    take(arrivals);
+    arrivals.clear();
     bytes = 0;
   }
 }

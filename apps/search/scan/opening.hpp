@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "apps/search/scan/survey.hpp"
+#include "apps/search/scan/extraction.hpp"
 #include "graph/spill_file.hpp"
 
 namespace earmark::scan {
@@ -16,27 +16,27 @@ class Opening {
  public:
   explicit Opening(const std::filesystem::path& spill_folder) : disk_(spill_folder) {}
 
-  void add(std::vector<Piece> pieces);
-  /// Once it is, further pieces are held but not sampled.
+  void add(std::vector<Arrival> arrivals);
+  /// Once it is, further arrivals are held but not sampled.
   bool is_complete() const;
 
-  /// The sounds of up to `cohort_voices` different voices, chosen by their hash.
+  /// The audio_hashes of up to `cohort_voices` different voices, chosen by their hash.
   std::vector<std::string> sample() const;
   /// Thread-safe.
-  graph::Snapshot print_of(const std::string& sound) const;
+  graph::Snapshot voiceprint_of(const std::string& audio_hash) const;
 
-  /// Hands over all the pieces, in order and a few megabytes at a time.
-  void release(const std::function<void(std::span<Piece>)>& take);
+  /// Hands over all the arrivals, in order and a few megabytes at a time.
+  void release(const std::function<void(std::span<Arrival>)>& take);
 
  private:
   struct Held {
-    Piece piece;  ///< Without its stretch.
-    std::optional<graph::SpillFile::Extent> stretch;
+    Arrival arrival;  ///< Without its window.
+    std::optional<graph::SpillFile::Extent> window;
   };
 
   graph::SpillFile disk_;
   std::vector<Held> held_;
-  std::map<std::string, graph::SpillFile::Extent> prints_;  ///< By sound.
+  std::map<std::string, graph::SpillFile::Extent> voiceprints_;  ///< By audio_hash.
   std::size_t voices_ = 0;
   std::size_t different_voices_ = 0;
   double speech_s_ = 0;

@@ -1,18 +1,14 @@
 #include "apps/search/scan/pass.hpp"
 
 #include <algorithm>
-#include <thread>
-
-#include "graph/flow.hpp"
 
 namespace earmark::scan {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// Bounds what a kill can lose, and how long other processes wait.
-constexpr auto longest_transaction = 1s;
-constexpr auto pause_for_others = 5ms;
+// These bound a batch's memory, what a kill can lose, and how long other processes wait.
+constexpr std::size_t most_trials_per_commit = 100'000;
+/// A model that learns is scored again for the rest of its batch.
+constexpr std::size_t most_voices_per_adapting_commit = 64;
 
 }  // namespace
 
@@ -30,51 +26,77 @@ Goal goal_for(std::span<const speakers::Speaker> sought, const std::string& syst
   return {system_key, std::ranges::max(sought, {}, &speakers::Speaker::edition).edition, adapts};
 }
 
-Pass::Pass(speakers::Database& database, const speakers::Comparer& comparer,
-           speakers::Models& models, const std::string& system_key, double rate, Findings& findings,
-           graph::Observer& observer)
+Pass::Pass(speakers::Database& database, const speakers::Scorer& scorer, speakers::Models& models,
+           const std::string& system_key, Findings& findings, graph::Observer& observer)
     : database_(database),
       models_(models),
       findings_(findings),
-      rate_(rate),
+      rates_(scorer.system().pipeline.search),
       sought_(speakers_to_seek(database)),
-      ledger_(database, goal_for(sought_, system_key, comparer.adapts())),
-      search_(database, comparer, models, sought_.size(), rate, observer) {
-  database.run("UPDATE settings SET rate = ?1 WHERE rate IS NOT ?1", rate);
+      ledger_(database, goal_for(sought_, system_key, scorer.adapts())),
+      search_(database, scorer, models, sought_.size(), observer) {
+  database.run(
+      "UPDATE settings SET rate = ?1, unsure_rate = ?2 WHERE (rate, unsure_rate) IS NOT (?1, ?2)",
+      rates_.false_alarm_rate, rates_.unsure_rate);
 }
 
-void Pass::take(std::span<Piece> pieces) {
-  while (!pieces.empty()) {
-    const std::size_t taken = take_some(pieces);
-    for (Piece& piece : pieces.first(taken)) piece = {};
-    pieces = pieces.subspan(taken);
-    if (!pieces.empty()) std::this_thread::sleep_for(pause_for_others);
+void Pass::take(std::span<Arrival> arrivals) {
+  while (!arrivals.empty()) {
+    const std::size_t taken = take_some(arrivals);
+    for (Arrival& arrival : arrivals.first(taken)) arrival = {};
+    arrivals = arrivals.subspan(taken);
   }
 }
 
-std::size_t Pass::take_some(std::span<Piece> pieces) {
+/// Shortens `arrivals` to one batch.
+std::vector<Candidate> Pass::candidates_in(std::span<const Arrival>& arrivals) {
+  std::size_t most = std::max<std::size_t>(most_trials_per_commit / sought_.size(), 16);
+  if (goal().adapts) most = std::min(most, most_voices_per_adapting_commit);
+  speakers::Transaction reading(database_, speakers::Transaction::Mode::read);
+  std::vector<Candidate> candidates;
+  std::size_t count = 0;
+  for (; count < arrivals.size() && candidates.size() < most; ++count) {
+    const auto& [recording, window, failure] = arrivals[count];
+    if (!window) continue;
+    const std::int64_t done_edition = ledger_.done_edition(*recording, window->number);
+    for (std::int64_t number = 0; const Voice& voice : window->voices) {
+      candidates.push_back({recording.get(), &voice, 0, window->number, number++, done_edition});
+    }
+  }
+  if (!candidates.empty()) load_models();
+  reading.commit();
+  arrivals = arrivals.first(count);
+  return candidates;
+}
+
+std::size_t Pass::take_some(std::span<const Arrival> arrivals) {
+  std::vector<Candidate> candidates = candidates_in(arrivals);
+  search_.score_ahead(candidates);
+
   speakers::Transaction transaction(database_, speakers::Transaction::Mode::write);
-  if (std::ranges::any_of(pieces, [](const Piece& piece) { return piece.stretch.has_value(); })) {
-    load_models();
-  }
-  const auto deadline = graph::Observer::Clock::now() + longest_transaction;
-  const std::size_t most_candidates = std::max(16, 4 * graph::thread_count());
-  std::vector<std::optional<std::int64_t>> files;
-  for (const Piece& piece : pieces) {
-    const auto file = files.emplace_back(ledger_.file_of(*piece.recording));
-    if (piece.stretch) add_candidates(piece, *file);
-    if (candidates_.size() < most_candidates) continue;
-    search_candidates();
-    if (graph::Observer::Clock::now() > deadline) break;
-  }
-  search_candidates();
-  models_.save();
-
+  if (!candidates.empty()) load_models();
   std::vector<Finding> found;
-  for (std::size_t i = 0; i < files.size(); ++i) found.push_back(finding_for(pieces[i], files[i]));
+  for (std::size_t next = 0; const Arrival& arrival : arrivals) {
+    const Recording& recording = *arrival.recording;
+    const auto file = ledger_.file_of(recording);
+    if (arrival.window) {
+      if (goal().adapts && has_outdated_updates(database_, *file, recording.content)) {
+        erase_outdated_updates(database_, *file, recording.content);
+        load_models();
+      }
+      const std::int64_t done_edition = ledger_.renew(*file, *arrival.window);
+      for (const std::size_t end = next + arrival.window->voices.size(); next < end; ++next) {
+        candidates[next].file = *file;
+        candidates[next].done_edition = done_edition;
+        search_.settle(next);
+      }
+    }
+    found.push_back(finding_for(arrival, file));
+  }
+  models_.save();
   transaction.commit();
-  findings_.add(found, sought_.size(), rate_);
-  return files.size();
+  findings_.add(found, sought_.size(), rates_);
+  return arrivals.size();
 }
 
 /// Other processes may have changed or removed speakers since the last transaction.
@@ -84,38 +106,19 @@ void Pass::load_models() {
   models_.load(speakers);
 }
 
-void Pass::add_candidates(const Piece& piece, std::int64_t file) {
-  const Recording& recording = *piece.recording;
-  if (goal().adapts && has_outdated_updates(database_, file, recording.content)) {
-    search_candidates();
-    erase_outdated_updates(database_, file, recording.content);
-    load_models();
-  }
-  const Stretch& stretch = *piece.stretch;
-  const std::int64_t done_edition = ledger_.renew(file, stretch);
-  for (std::int64_t number = 0; const Voice& voice : stretch.voices) {
-    candidates_.push_back({&recording, &voice, file, stretch.number, number++, done_edition});
-  }
-}
-
-void Pass::search_candidates() {
-  search_.run(candidates_);
-  candidates_.clear();
-}
-
-Finding Pass::finding_for(const Piece& piece, std::optional<std::int64_t> file) {
-  Finding finding{.recording = piece.recording, .failure = piece.failure};
-  const std::int64_t until = piece.stretch ? piece.stretch->number + 1 : INT64_MAX;
-  if (piece.stretch) finding.until_s = static_cast<double>(until) * stretch_s;
+Finding Pass::finding_for(const Arrival& arrival, std::optional<std::int64_t> file) {
+  Finding finding{.recording = arrival.recording, .failure = arrival.failure};
+  const std::int64_t until = arrival.window ? arrival.window->number + 1 : INT64_MAX;
+  if (arrival.window) finding.until_s = arrival.window->start_s + arrival.window->seconds;
   if (!file) return finding;
   is_reported_.resize(std::max<std::size_t>(is_reported_.size(), *file + 1));
   finding.is_repeat = is_reported_[*file];
   if (finding.is_repeat) return finding;
 
-  finding.matches = best_matches(database_, *file, reported_stretches_, until);
-  finding.was_known = !piece.stretch && reported_stretches_ == 0;
-  reported_stretches_ = piece.stretch ? until : 0;
-  if (!piece.stretch) {
+  finding.matches = best_matches(database_, *file, reported_windows_, until);
+  finding.was_known = !arrival.window && reported_windows_ == 0;
+  reported_windows_ = arrival.window ? until : 0;
+  if (!arrival.window) {
     finding.coverage = ledger_.coverage(*file);
     is_reported_[*file] = true;
   }

@@ -11,7 +11,7 @@ struct ScanOptions {
   /// Whether to fit the system to the archive: unless the database has a cohort, anew, or not.
   enum class Fit { once, again, never };
 
-  double false_alarm_rate = speakers::default_false_alarm_rate;
+  std::optional<double> false_alarm_rate;  ///< In place of the pipeline's.
   bool adapts = false;
   Fit fit = Fit::once;
   std::function<bool()> should_stop = [] { return false; };
@@ -35,7 +35,7 @@ class Scanner {
   bool seeks_cohort() const { return seeks_cohort_; }
   /// What the next pass is to do, unless it gathers a cohort.
   Goal goal() const { return goal_for(speakers_to_seek(database_), system_key_, options_.adapts); }
-  const speakers::Printer& printer() const { return printer_; }
+  const speakers::Extractor& extractor() const { return extractor_; }
   std::size_t updates() const { return updates_; }
   /// Whether much of it was, to the system as it was used.
   bool met_unfamiliar_audio() const { return met_unfamiliar_audio_; }
@@ -44,7 +44,7 @@ class Scanner {
   void use(graph::System system, const std::string& cohort);
   bool use_stored_cohort();
   void fit_to(const Opening& opening);
-  void settle(graph::System fitted, std::span<const graph::Snapshot> prints,
+  void settle(graph::System fitted, std::span<const graph::Snapshot> voiceprints,
               const std::string& cohort);
   void start_pass(Findings& findings);
 
@@ -52,8 +52,8 @@ class Scanner {
   graph::System system_;
   ScanOptions options_;
   const graph::Resources& resources_;
-  speakers::Printer printer_;
-  std::optional<speakers::Comparer> comparer_;
+  speakers::Extractor extractor_;
+  std::optional<speakers::Scorer> scorer_;
   std::optional<speakers::Models> models_;
   std::string system_key_;
   std::optional<Pass> pass_;

@@ -2,96 +2,81 @@
 
 #include <algorithm>
 
-#include "graph/flow.hpp"
-#include "nodes/numeric/parallel.hpp"
-
 namespace earmark::scan {
 namespace {
 
 /// The runners-up take over when a match is rejected or its speaker removed.
 constexpr std::size_t matches_kept_per_voice = 3;
 
-/// A run of a matched voice is left out when alone it is more like a stranger than this. The less
-/// speech it has, the less is asked of it.
-double highest_chance_for_run(double seconds) { return std::clamp(0.4 / seconds, 0.01, 0.2); }
-
-void in_parallel(std::size_t count, const auto& body) {
-  const std::size_t block = count / (8 * graph::thread_count()) + 1;
-  numeric::for_each_block(count, block, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) body(i);
-  });
-}
+/// A passage of a matched voice is left out when alone it is more like a stranger than this. The
+/// less speech it has, the less is asked of it.
+double highest_chance_for_passage(double seconds) { return std::clamp(0.4 / seconds, 0.01, 0.2); }
 
 }  // namespace
 
-void Search::run(std::span<const Candidate> candidates) {
-  const std::size_t models = models_.profiles().size();
-  std::vector<Probe> probes(candidates.size());
-  in_parallel(probes.size(), [&](std::size_t i) {
-    probes[i].print = borrowed(candidates[i].voice->print);
-    probes[i].outcomes.resize(models);
-    const std::string failure =
-        graph::failure_of([&] { probes[i].speech = comparer_.values_of(probes[i].print); });
-    if (!failure.empty()) observer_.failure(candidates[i].recording->path, failure);
-  });
-  // A model meets all the voices in a row, while it is in the processor's cache.
-  in_parallel(models * probes.size(), [&](std::size_t trial) {
-    const std::size_t i = trial % probes.size();
-    compare(candidates[i], probes[i], trial / probes.size());
-  });
-
-  std::vector<std::size_t> changed;
-  for (std::size_t i = 0; i < probes.size(); ++i) {
-    in_parallel(changed.size(),
-                [&](std::size_t j) { compare(candidates[i], probes[i], changed[j]); });
-    const auto model = record(candidates[i], probes[i]);
-    if (model && std::ranges::count(changed, *model) == 0) changed.push_back(*model);
-  }
+bool Search::is_wanted(std::size_t candidate, std::size_t model) const {
+  return models_.profiles()[model].speaker.edition > candidates_[candidate].done_edition;
 }
 
-void Search::compare(const Candidate& candidate, Probe& probe, std::size_t model) const {
-  const speakers::Profile& profile = models_.profiles()[model];
-  if (profile.speaker.edition <= candidate.done_edition || probe.speech.empty()) return;
-  probe.outcomes[model].reset();
-  const std::string failure = graph::failure_of(
-      [&] { probe.outcomes[model] = comparer_.compare(profile.model, probe.speech); });
-  if (!failure.empty()) {
-    observer_.failure(profile.speaker.name + " against " + candidate.recording->path, failure);
+void Search::score_ahead(std::span<const Candidate> candidates) {
+  candidates_ = candidates;
+  speech_.assign(candidates.size(), {});
+  graph::for_each_block(candidates.size(), 1, [&](std::size_t i, std::size_t) {
+    const graph::Failure failure = graph::failure_of(
+        [&] { speech_[i] = scorer_.values_of(borrowed(candidates[i].voice->voiceprint)); });
+    if (failure) observer_.failure(candidates[i].recording->path, failure.message);
+  });
+  trials_.emplace(scorer_.executor(), speech_);
+  trials_->score_ahead(models_.models(), std::bind_front(&Search::is_wanted, this));
+}
+
+Search::Results Search::results_of(std::size_t candidate) {
+  const auto trials =
+      trials_->results_of(candidate, models_.models(), std::bind_front(&Search::is_wanted, this));
+  Results results(trials.size());
+  for (std::size_t model = 0; model < trials.size(); ++model) {
+    if (trials[model].outcome) results[model] = scorer_.result_of(*trials[model].outcome);
+    if (!trials[model].failure) continue;
+    observer_.failure(
+        models_.models()[model]->name + " against " + candidates_[candidate].recording->path,
+        trials[model].failure.message);
   }
+  recall_earlier_scores(*candidates_[candidate].voice, results);
+  return results;
 }
 
 /// Speech that a model has learnt would match itself, so it keeps the score it had before that.
-void Search::recall_earlier_scores(const Candidate& candidate, Probe& probe) {
+void Search::recall_earlier_scores(const Voice& voice, Results& results) {
   speakers::Rows rows = database_.query(
       "SELECT speaker, score, chance FROM journal WHERE sound = ? AND score IS NOT NULL AND "
       "weight > 0 AND NOT undone",
-      candidate.voice->sound);
+      voice.audio_hash);
   const auto profiles = models_.profiles();
-  speakers::Comparison earlier;
+  speakers::TrialResult earlier;
   for (std::int64_t speaker = 0; rows.next(speaker, earlier.score, earlier.chance);) {
     for (std::size_t model = 0; model < profiles.size(); ++model) {
-      if (profiles[model].speaker.id == speaker && probe.outcomes[model]) {
-        probe.outcomes[model] = earlier;
+      if (profiles[model].speaker.id == speaker && results[model]) {
+        results[model] = earlier;
       }
     }
   }
 }
 
 speakers::Turns Search::turns_that_hold(const Voice& voice, const graph::Model& model) const {
-  std::vector<double> chances(voice.runs.size());
-  in_parallel(chances.size(), [&](std::size_t i) {
-    const std::string& print = voice.runs[i].print;
-    if (print.empty()) return;
+  std::vector<double> chances(voice.passages.size());
+  graph::for_each_block(chances.size(), 1, [&](std::size_t i, std::size_t) {
+    const std::string& voiceprint = voice.passages[i].voiceprint;
+    if (voiceprint.empty()) return;
     chances[i] = 1;
     graph::failure_of([&] {
-      chances[i] = comparer_.compare(model, comparer_.values_of(borrowed(print))).chance;
+      chances[i] = scorer_.compare(model, scorer_.values_of(borrowed(voiceprint))).chance;
     });
   });
   const double best = std::ranges::min(chances);
   speakers::Turns turns;
   for (std::size_t i = 0; i < chances.size(); ++i) {
-    const speakers::Turns& own = voice.runs[i].turns;
-    if (chances[i] <= std::max(best, highest_chance_for_run(speakers::seconds_of(own)))) {
+    const speakers::Turns& own = voice.passages[i].turns;
+    if (chances[i] <= std::max(best, highest_chance_for_passage(seconds_of(own)))) {
       turns.insert(turns.end(), own.begin(), own.end());
     }
   }
@@ -99,7 +84,7 @@ speakers::Turns Search::turns_that_hold(const Voice& voice, const graph::Model& 
 }
 
 speakers::Match Search::match_for(const Candidate& candidate, const speakers::Profile& profile,
-                                  const speakers::Comparison& comparison) {
+                                  const speakers::TrialResult& trial) {
   const Recording& recording = *candidate.recording;
   const Voice& voice = *candidate.voice;
   const speakers::Origin origin{recording.path,
@@ -107,71 +92,74 @@ speakers::Match Search::match_for(const Candidate& candidate, const speakers::Pr
                                 recording.content,
                                 voice.side,
                                 turns_that_hold(voice, profile.model),
-                                voice.sound};
+                                voice.audio_hash};
   return {candidate.file,
-          candidate.stretch,
+          candidate.window,
           candidate.number,
           profile.speaker.id,
           origin,
-          comparison.score,
-          comparison.chance,
-          voice.looks,
+          trial.score,
+          trial.chance,
+          voice.comparisons,
           review_of(database_, profile.speaker, origin)};
 }
 
-std::optional<std::size_t> Search::record(const Candidate& candidate, Probe& probe) {
-  recall_earlier_scores(candidate, probe);
+void Search::settle(std::size_t position) {
+  const Candidate& candidate = candidates_[position];
+  const graph::SearchOptions& rates = scorer_.system().pipeline.search;
+  const Results results = results_of(position);
   std::vector<std::size_t> ranked;
-  for (std::size_t model = 0; model < probe.outcomes.size(); ++model) {
-    const Outcome& outcome = probe.outcomes[model];
+  for (std::size_t model = 0; model < results.size(); ++model) {
+    const auto& outcome = results[model];
     if (!outcome) continue;
     ++comparisons_;
     if (!outcome->is_familiar) ++unfamiliar_;
-    if (outcome->chance * candidate.voice->looks * static_cast<double>(speakers_) <= 1) {
+    if (outcome->chance * candidate.voice->comparisons * static_cast<double>(speakers_) <= 1) {
       ranked.push_back(model);
     }
   }
   std::ranges::stable_sort(ranked, {}, [&](std::size_t model) {
-    return std::pair(probe.outcomes[model]->chance, -probe.outcomes[model]->score);
+    return std::pair(results[model]->chance, -results[model]->score);
   });
   ranked.resize(std::min(ranked.size(), matches_kept_per_voice));
 
   std::vector<speakers::Match> matches;
   for (const std::size_t model : ranked) {
-    speakers::Match stored = matches.emplace_back(
-        match_for(candidate, models_.profiles()[model], *probe.outcomes[model]));
+    speakers::Match stored =
+        matches.emplace_back(match_for(candidate, models_.profiles()[model], *results[model]));
     std::string& location = stored.origin.location;
     if (location.empty()) location = stored.origin.path;
-    if (stored.decision(speakers_, rate_) == scoring::Verdict::no_match) location.clear();
+    if (stored.decision(speakers_, rates) == scoring::Verdict::no_match) location.clear();
     add_match(database_, stored);
   }
 
   for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
     const std::size_t model = ranked[rank];
     const speakers::Match& match = matches[rank];
-    const double weight = probe.outcomes[model]->weight;
+    const double weight = results[model]->weight;
     speakers::Profile& profile = models_.profiles()[model];
-    // The print is of the whole voice, so all of that must be theirs.
+    // The voiceprint is of the whole voice, so all of that must be theirs.
     if (!(weight > 0) || match.origin.turns != candidate.voice->turns() ||
         !may_learn(match, profile.speaker)) {
       continue;
     }
     models_.learn(profile,
-                  {speakers::Entry::Kind::update, match.origin, candidate.voice->speech_s,
+                  {speakers::JournalEntry::Kind::update, match.origin, candidate.voice->speech_s,
                    match.score, match.chance, weight, match.file},
-                  probe.print, probe.speech);
+                  borrowed(candidate.voice->voiceprint), speech_[position]);
     ++updates_;
-    return model;
+    return;
   }
-  return {};
 }
 
 bool Search::may_learn(const speakers::Match& match, const speakers::Speaker& speaker) {
-  if (match.false_alarm_rate(speakers_) > std::min(rate_, adaptation_rate)) return false;
+  const graph::SearchOptions& rates = scorer_.system().pipeline.search;
+  if (match.false_alarm_rate(speakers_) > std::min(rates.false_alarm_rate, rates.adaptation_rate))
+    return false;
   const auto names_the_voice = [&](const speakers::Match& best) {
     return best.voice == match.voice && best.speaker == speaker.id;
   };
-  return std::ranges::any_of(best_matches(database_, match.file, match.stretch, match.stretch + 1),
+  return std::ranges::any_of(best_matches(database_, match.file, match.window, match.window + 1),
                              names_the_voice) &&
          entries_sharing(database_, speaker, match.origin, speakers::Sameness::content_or_location)
              .empty();

@@ -29,13 +29,13 @@ std::size_t cohort_size(Database& database) {
   return database.value<std::size_t>("SELECT count(*) FROM cohort").value_or(0);
 }
 
-std::vector<graph::Snapshot> cohort_prints(Database& database) {
-  std::vector<graph::Snapshot> prints;
+std::vector<graph::Snapshot> cohort_voiceprints(Database& database) {
+  std::vector<graph::Snapshot> voiceprints;
   Rows rows = database.query("SELECT bytes FROM cohort ORDER BY id");
   for (std::string_view stored; rows.next(stored);) {
-    prints.push_back(std::make_shared<std::string>(database.verified(stored)));
+    voiceprints.push_back(std::make_shared<std::string>(database.verified(stored)));
   }
-  return prints;
+  return voiceprints;
 }
 
 std::optional<graph::System> stored_fit(Database& database, graph::System system) {
@@ -50,19 +50,20 @@ std::optional<graph::System> stored_fit(Database& database, graph::System system
   return system;
 }
 
-graph::System fit_to(const graph::System& system, std::span<const graph::Snapshot> prints) {
+graph::System fit_to(const graph::System& system, std::span<const graph::Snapshot> voiceprints) {
   std::vector<graph::Segment> segments;
-  for (const graph::Snapshot& print : prints) {
-    segments.push_back({.name = std::to_string(segments.size()), .snapshot = print});
+  for (const graph::Snapshot& voiceprint : voiceprints) {
+    segments.push_back({.name = std::to_string(segments.size()), .snapshot = voiceprint});
   }
   return graph::refit(system, segments);
 }
 
-void keep_cohort(Database& database, std::span<const graph::Snapshot> prints,
+void keep_cohort(Database& database, std::span<const graph::Snapshot> voiceprints,
                  const std::string& id) {
   database.run_script("DELETE FROM cohort; DELETE FROM fits; DELETE FROM states");
-  for (const graph::Snapshot& print : prints) {
-    database.run("INSERT INTO cohort(bytes) VALUES(?)", Bytes{Database::with_checksum(*print)});
+  for (const graph::Snapshot& voiceprint : voiceprints) {
+    database.run("INSERT INTO cohort(bytes) VALUES(?)",
+                 Bytes{Database::with_checksum(*voiceprint)});
   }
   database.run("UPDATE settings SET cohort = ?", id);
 }

@@ -10,17 +10,17 @@ namespace earmark::speakers {
 std::string cohort_id(Database& database);
 
 std::size_t cohort_size(Database& database);
-std::vector<graph::Snapshot> cohort_prints(Database& database);
+std::vector<graph::Snapshot> cohort_voiceprints(Database& database);
 
 /// `system` as the database has it fitted to the cohort, if it has.
 std::optional<graph::System> stored_fit(Database& database, graph::System system);
 
 /// Throws when the voices are too few.
-graph::System fit_to(const graph::System& system, std::span<const graph::Snapshot> prints);
+graph::System fit_to(const graph::System& system, std::span<const graph::Snapshot> voiceprints);
 
 /// Replaces the cohort, and drops all that was made from the old one. This and the next need a
 /// write transaction.
-void keep_cohort(Database& database, std::span<const graph::Snapshot> prints,
+void keep_cohort(Database& database, std::span<const graph::Snapshot> voiceprints,
                  const std::string& id);
 void keep_fit(Database& database, const graph::System& system, const graph::System& fitted);
 

@@ -4,60 +4,18 @@
 
 #include <cstring>
 
+#include "apps/search/speakers/schema.hpp"
 #include "graph/checksum.hpp"
 #include "graph/error.hpp"
 #include "graph/hash.hpp"
 #include "nodes/audio/blob.hpp"
-#include "nodes/builtin_files.hpp"
 #include "nodes/loading.hpp"
 
 namespace earmark::speakers {
 namespace {
 
 constexpr std::int64_t application_id = 0x45524d4b;  // "ERMK"
-constexpr std::int64_t schema_version = 1;
 constexpr graph::ChecksummedFormat value_format{"value", 1};
-
-// AUTOINCREMENT keeps an id that the user has seen from ever meaning something else.
-constexpr std::string_view schema = R"(
-CREATE TABLE settings(print_fingerprint TEXT, edition INTEGER DEFAULT 0, cohort TEXT, rate REAL);
-CREATE TABLE system(checksum TEXT, bytes BLOB);
-CREATE TABLE speakers(
-  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, gender TEXT,
-  edition INTEGER DEFAULT 0, revision INTEGER DEFAULT 0);
-
--- A model is the replay of its journal; states only saves the time of that.
-CREATE TABLE journal(
-  id INTEGER PRIMARY KEY AUTOINCREMENT, speaker INTEGER REFERENCES speakers ON DELETE CASCADE,
-  kind INTEGER, undone INTEGER DEFAULT 0, path TEXT, location TEXT, content TEXT, side INTEGER,
-  turns BLOB, sound TEXT, speech_s REAL, score REAL, chance REAL, weight REAL, file INTEGER);
-CREATE INDEX journal_speaker ON journal(speaker);
-CREATE INDEX journal_location ON journal(location);
-CREATE INDEX journal_content ON journal(content);
-CREATE INDEX journal_sound ON journal(sound);
-CREATE INDEX journal_file ON journal(file);
-CREATE TABLE prints(entry INTEGER PRIMARY KEY REFERENCES journal ON DELETE CASCADE, bytes BLOB);
-CREATE TABLE states(
-  speaker INTEGER PRIMARY KEY REFERENCES speakers ON DELETE CASCADE, system TEXT, bytes BLOB);
-
--- Nameless voices from a scanned archive, and the trained parts that they give.
-CREATE TABLE cohort(id INTEGER PRIMARY KEY, bytes BLOB);
-CREATE TABLE fits(system TEXT, node TEXT, bytes BLOB);
-
--- A scan's progress and results. A file's place is a hash, since paths often hold names.
-CREATE TABLE files(
-  id INTEGER PRIMARY KEY, place TEXT UNIQUE, size INTEGER, modified INTEGER, content TEXT,
-  stretches INTEGER, remarks BLOB);
-CREATE TABLE stretches(
-  file INTEGER, number INTEGER, system TEXT, searched INTEGER, adapted INTEGER, seconds REAL,
-  sides INTEGER, allowance REAL, voices INTEGER, PRIMARY KEY(file, number)) WITHOUT ROWID;
-CREATE TABLE matches(
-  id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, stretch INTEGER, voice INTEGER,
-  speaker INTEGER REFERENCES speakers ON DELETE CASCADE, location TEXT, side INTEGER, turns BLOB,
-  sound TEXT, score REAL, chance REAL, looks REAL, review INTEGER);
-CREATE INDEX matches_voice ON matches(file, stretch, voice);
-CREATE INDEX matches_speaker ON matches(speaker);
-)";
 
 bool is_blank(Connection& connection) {
   return connection.value<int>("SELECT count(*) FROM sqlite_schema") == 0 &&
@@ -92,13 +50,19 @@ Database::Database(const std::filesystem::path& path) : Connection(existing(path
   if (value<std::int64_t>("PRAGMA application_id") != application_id) {
     graph::fail("{}: is another program's database; check --db", path.string());
   }
-  const std::int64_t version = value<std::int64_t>("PRAGMA user_version").value_or(0);
+  const std::int64_t version = version_of(*this);
   if (version > schema_version) {
     graph::fail(
         "{}: has database format {}, but this earmark reads up to format {}; use a newer "
         "earmark",
         path.string(), version, schema_version);
   }
+  if (version == schema_version) return;
+  const bool is_copy = copy_to_memory_if_read_only();
+  Transaction transaction(*this, Transaction::Mode::write);
+  upgrade(*this);
+  transaction.commit();
+  if (is_copy) run_script("PRAGMA query_only = ON");
 }
 
 bool Database::exists(const std::filesystem::path& path) {
@@ -118,8 +82,8 @@ void Database::create(const std::filesystem::path& path, const graph::System& sy
   connection.run_script("PRAGMA page_size = 16384");
   Transaction transaction(connection, Transaction::Mode::write);
   if (!is_blank(connection)) return;
-  connection.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                    application_id, schema_version, schema));
+  connection.run_script(fmt::format("PRAGMA application_id = {}", application_id));
+  upgrade(connection);
   connection.run("INSERT INTO settings(print_fingerprint) VALUES(?)",
                  system.snapshot_fingerprint());
   keep_system(connection, system);
@@ -128,14 +92,11 @@ void Database::create(const std::filesystem::path& path, const graph::System& sy
 
 graph::System Database::system(const std::string& path, std::span<const std::string> overrides) {
   graph::System system;
-  // The program's own copy of the starter system is the quicker to read.
-  if (path.empty() && value<std::string>("SELECT checksum FROM system") !=
-                          checksum_of(builtin_files()["starter.system"])) {
+  if (path.empty()) {
     Rows rows = query("SELECT bytes FROM system");
     std::string_view bytes;
     rows.next(bytes);
-    system =
-        graph::system_from_bytes(bytes, "the system in " + this->path().string(), standard_nodes());
+    system = read_system(bytes, "the system in " + this->path().string());
   } else {
     system = load_system(path);
   }

@@ -18,17 +18,18 @@ struct Speaker {
   std::int64_t revision = 0;  ///< Grows whenever their model changes.
 };
 
-/// The file of speakers, with the system that made their prints. Its tables are in database.cpp.
+/// The file of speakers, with the system that made their voiceprints. Its tables are in schema.cpp.
 class Database : public Connection {
  public:
-  /// Throws, and changes nothing, for a missing, foreign, damaged or newer file.
+  /// Throws, and changes nothing, for a missing, foreign, damaged or newer file. An older one is
+  /// upgraded.
   explicit Database(const std::filesystem::path& path);
 
   static bool exists(const std::filesystem::path& path);
   /// Makes a file that only its owner can read, unless there is a database already.
   static void create(const std::filesystem::path& path, const graph::System& system);
 
-  /// The system in the file `path`, or else the database's own; refused unless its prints fit.
+  /// The system in the file `path`, or else the database's own; refused unless its voiceprints fit.
   graph::System system(const std::string& path, std::span<const std::string> overrides = {});
   void check_fits(const graph::System& system, std::string_view name);
   /// Makes a system that fits the database's own.

@@ -13,45 +13,53 @@ constexpr double stranger_chance = 0.25;
 /// A shorter excerpt says too little to be judged apart from the others that came with it.
 constexpr double telling_speech_s = 8;
 constexpr double least_new_s = 0.5;
+/// Fixed, since an enrolment is judged with the rest of its group.
+constexpr std::size_t excerpts_per_group = 32;
 
 }  // namespace
 
 Enroller::Enroller(std::filesystem::path path, graph::System system, bool force,
-                   graph::Observer& observer)
+                   const graph::Resources& resources)
     : path_(std::move(path)),
       system_(std::move(system)),
       force_(force),
-      observer_(observer),
-      printer_(system_, observer) {
-  comparer_.emplace(system_, graph::Feedback::off, observer);
+      resources_(resources),
+      observer_(*resources.observer),
+      extractor_(system_, observer_) {
+  scorer_.emplace(system_, graph::Feedback::off, observer_);
 }
 
 void Enroller::open() {
   Database::create(path_, system_);
   database_.emplace(path_).check_fits(system_, "this one");
   if (auto fitted = stored_fit(*database_, system_)) {
-    comparer_.emplace(std::move(*fitted), graph::Feedback::off, observer_);
+    scorer_.emplace(std::move(*fitted), graph::Feedback::off, observer_);
   }
 }
 
-std::vector<Sample> Enroller::hear(std::span<const Enrolment> group) const {
-  std::vector<Sample> samples(group.size());
-  numeric::for_each_job(group.size(),
-                        [&](std::size_t i) { samples[i] = printer_.take(group[i].excerpt); });
-  return samples;
+void Enroller::enrol(const Excerpts& excerpts) {
+  std::vector<Sample> group;
+  extract_samples(excerpts, extractor_, resources_, [&](std::vector<Sample> samples) {
+    for (Sample& sample : samples) {
+      group.push_back(std::move(sample));
+      if (group.size() == excerpts_per_group) add(std::exchange(group, {}));
+    }
+  });
+  add(std::move(group));
+  finish();
 }
 
-void Enroller::add(std::span<const Enrolment> group, std::vector<Sample> samples) {
+void Enroller::add(std::vector<Sample> group) {
   std::map<std::string, Lot> lots;
-  for (std::size_t i = 0; i < group.size(); ++i) {
-    const std::string& path = samples[i].origin.path;
-    for (const std::string& remark : samples[i].remarks) observer_.note(graph::about(path, remark));
-    if (!samples[i].failure.empty()) {
-      observer_.failure(path, samples[i].failure);
-      continue;
+  for (Sample& sample : group) {
+    const std::string& path = sample.origin.path;
+    for (const std::string& remark : sample.remarks) observer_.note(graph::about(path, remark));
+    if (sample.failure) {
+      observer_.failure(path, sample.failure.message);
+    } else {
+      Lot& lot = lots[sample.excerpt.speaker];
+      lot.push_back(std::move(sample));
     }
-    lots[group[i].name].enrolments.push_back(&group[i]);
-    lots[group[i].name].samples.push_back(std::move(samples[i]));
   }
   if (lots.empty()) return;
 
@@ -94,25 +102,25 @@ void Enroller::finish() {
 
 void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
   if (!judges_.contains(speaker.name)) {
-    Models models(*database_, *comparer_);
+    Models models(*database_, *scorer_);
     models.load({&speaker, 1});
     judges_[speaker.name] = models.profiles()[0].model;
   }
   const graph::Model& judge = judges_[speaker.name];
-  std::vector<double> chances(lot.samples.size());
+  std::vector<double> chances(lot.size());
   numeric::for_each_block(chances.size(), 1, [&](std::size_t i, std::size_t) {
-    const graph::Values speech = comparer_->values_of(lot.samples[i].print);
-    chances[i] = comparer_->compare(judge, speech).chance;
+    const graph::Values speech = scorer_->values_of(lot[i].voiceprint);
+    chances[i] = scorer_->compare(judge, speech).chance;
   });
   double unlike_minus_like_s = 0;
   for (std::size_t i = 0; i < chances.size(); ++i) {
-    unlike_minus_like_s += (chances[i] > stranger_chance ? 1 : -1) * lot.samples[i].speech_s;
+    unlike_minus_like_s += (chances[i] > stranger_chance ? 1 : -1) * lot[i].speech_s;
   }
   for (std::size_t i = 0; i < chances.size(); ++i) {
-    Sample& sample = lot.samples[i];
+    Sample& sample = lot[i];
     if (chances[i] <= stranger_chance) continue;
     if (sample.speech_s < telling_speech_s && unlike_minus_like_s < 0) continue;
-    sample.print = nullptr;
+    sample.voiceprint = nullptr;
     observer_.failure(sample.origin.path,
                       fmt::format("does not sound like '{}': {:.0f}% of strangers would score as "
                                   "high; if it is them, add --force",
@@ -124,7 +132,7 @@ void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
 /// others are unlike that, it is itself the odd one.
 void Enroller::warn_of_mixed_voices(const std::string& name, const Lot& lot) const {
   std::vector<const Sample*> others;
-  for (const Sample& sample : lot.samples) {
+  for (const Sample& sample : lot) {
     if (sample.speech_s >= telling_speech_s) others.push_back(&sample);
   }
   if (others.size() < 2) return;
@@ -134,9 +142,9 @@ void Enroller::warn_of_mixed_voices(const std::string& name, const Lot& lot) con
   // A model that cannot be made is reported when the name's own is.
   graph::failure_of([&] {
     graph::Model model{.name = name};
-    comparer_->enrol(model, longest->print);
+    scorer_->enrol(model, longest->voiceprint);
     for (const Sample* other : others) {
-      if (comparer_->compare(model, comparer_->values_of(other->print)).chance > stranger_chance) {
+      if (scorer_->compare(model, scorer_->values_of(other->voiceprint)).chance > stranger_chance) {
         unlike.push_back(other);
       }
     }
@@ -152,22 +160,22 @@ void Enroller::warn_of_mixed_voices(const std::string& name, const Lot& lot) con
 }
 
 void Enroller::add_lot(Speaker& speaker, Lot& lot) {
-  for (std::size_t i = 0; i < lot.samples.size(); ++i) {
-    Sample& sample = lot.samples[i];
-    if (!sample.print) continue;
-    const std::string& gender = lot.enrolments[i]->gender;
+  for (Sample& sample : lot) {
+    if (!sample.voiceprint) continue;
+    const std::string& gender = sample.excerpt.gender;
     if (!gender.empty() && gender != speaker.gender) {
       speaker.gender = gender;
       database_->run("UPDATE speakers SET gender = ? WHERE id = ?", gender, speaker.id);
       database_->revise(speaker);
     }
     Gain& gain = gains_[speaker.name];
-    if (!trim_repeats(speaker, lot.enrolments[i]->excerpt, sample)) {
+    if (!trim_repeats(speaker, sample)) {
       ++gain.repeated;
       continue;
     }
     add_entry(*database_, speaker,
-              {.origin = sample.origin, .speech_s = sample.speech_s, .weight = 1}, sample.print);
+              {.origin = sample.origin, .speech_s = sample.speech_s, .weight = 1},
+              sample.voiceprint);
     ++gain.added;
     gain.added_speech_s += sample.speech_s;
   }
@@ -175,22 +183,24 @@ void Enroller::add_lot(Speaker& speaker, Lot& lot) {
 
 /// Makes each second of speech count once: the sample loses what is enrolled already, and takes
 /// the place of the updates that it overlaps. Returns whether any of it is left.
-bool Enroller::trim_repeats(Speaker& speaker, const Excerpt& excerpt, Sample& sample) {
+bool Enroller::trim_repeats(Speaker& speaker, Sample& sample) {
   const auto shared = entries_sharing(*database_, speaker, sample.origin, Sameness::content);
   Turns rest = sample.origin.turns;
-  for (const Entry& entry : shared) {
-    if (!entry.counts() || entry.kind != Entry::Kind::enrolment) continue;
-    if (entry.origin.sound == sample.origin.sound) return false;
+  for (const JournalEntry& entry : shared) {
+    if (!entry.counts() || entry.kind != JournalEntry::Kind::enrolment) continue;
+    if (entry.origin.audio_hash == sample.origin.audio_hash) return false;
     rest = without(rest, entry.origin.turns);
   }
   if (rest != sample.origin.turns) {
     if (seconds_of(rest) < least_new_s) return false;
-    sample = printer_.take(Excerpt{excerpt.source, excerpt.location, rest});
-    if (is_lack_of_speech(sample.failure)) return false;
-    if (!sample.print) graph::fail("{}", graph::about(sample.origin.path, sample.failure));
+    sample.excerpt.turns = rest;
+    sample = extract_sample(sample.excerpt, extractor_);
+    if (sample.failure.kind == graph::Failure::Kind::nothing_to_use) return false;
+    if (!sample.voiceprint)
+      graph::fail("{}", graph::about(sample.origin.path, sample.failure.message));
   }
-  for (const Entry& entry : shared) {
-    if (entry.counts() && entry.kind != Entry::Kind::enrolment) {
+  for (const JournalEntry& entry : shared) {
+    if (entry.counts() && entry.kind != JournalEntry::Kind::enrolment) {
       erase_entry(*database_, speaker, entry);
     }
   }
@@ -198,16 +208,16 @@ bool Enroller::trim_repeats(Speaker& speaker, const Excerpt& excerpt, Sample& sa
 }
 
 void Enroller::make_models(std::span<const Speaker> speakers) {
-  Models models(*database_, *comparer_);
+  Models models(*database_, *scorer_);
   models.load(speakers, Models::OnFailure::keep_going);
   models.save();
   for (const Profile& profile : models.profiles()) {
     const Speaker& speaker = profile.speaker;
-    if (!profile.failure.empty()) {
+    if (profile.failure) {
       if (!new_names_.contains(speaker.name)) {
-        graph::fail("{}", graph::about(speaker.name, profile.failure));
+        graph::fail("{}", graph::about(speaker.name, profile.failure.message));
       }
-      observer_.failure(speaker.name, profile.failure);
+      observer_.failure(speaker.name, profile.failure.message);
       database_->run("DELETE FROM speakers WHERE id = ?", speaker.id);
       gains_.erase(speaker.name);
     } else if (gains_.contains(speaker.name)) {
@@ -216,7 +226,7 @@ void Enroller::make_models(std::span<const Speaker> speakers) {
               ->value<double>(
                   "SELECT sum(speech_s) FROM journal WHERE speaker = ? AND kind = ? "
                   "AND NOT undone",
-                  speaker.id, Entry::Kind::enrolment)
+                  speaker.id, JournalEntry::Kind::enrolment)
               .value_or(0);
     }
   }

@@ -3,15 +3,10 @@
 #include <map>
 #include <set>
 
+#include "apps/search/speakers/excerpts.hpp"
 #include "apps/search/speakers/models.hpp"
 
 namespace earmark::speakers {
-
-struct Enrolment {
-  std::string name;
-  std::string gender;  ///< May be empty.
-  Excerpt excerpt;
-};
 
 /// What one name has gained.
 struct Gain {
@@ -26,38 +21,36 @@ struct Gain {
 class Enroller {
  public:
   /// Without `force`, audio that is clearly unlike a known name's voice fails.
-  Enroller(std::filesystem::path path, graph::System system, bool force, graph::Observer& observer);
+  Enroller(std::filesystem::path path, graph::System system, bool force,
+           const graph::Resources& resources);
 
-  /// A sample for each. It may run beside any other call.
-  std::vector<Sample> hear(std::span<const Enrolment> group) const;
-  /// All or none of what is usable is saved.
-  void add(std::span<const Enrolment> group, std::vector<Sample> samples);
-  /// Call it after the last group, before gains().
-  void finish();
+  /// Enrols each excerpt as its `speaker`.
+  void enrol(const Excerpts& excerpts);
 
   const std::map<std::string, Gain>& gains() const { return gains_; }
 
  private:
   /// One name's part of a group.
-  struct Lot {
-    std::vector<const Enrolment*> enrolments;
-    std::vector<Sample> samples;
-  };
+  using Lot = std::vector<Sample>;
 
+  /// All or none of what is usable is saved.
+  void add(std::vector<Sample> group);
+  void finish();
   void open();
   void refuse_strangers(const Speaker& speaker, Lot& lot);
   void warn_of_mixed_voices(const std::string& name, const Lot& lot) const;
   void add_lot(Speaker& speaker, Lot& lot);
-  bool trim_repeats(Speaker& speaker, const Excerpt& excerpt, Sample& sample);
+  bool trim_repeats(Speaker& speaker, Sample& sample);
   void make_models(std::span<const Speaker> speakers);
 
   std::filesystem::path path_;
   graph::System system_;
   bool force_;
+  const graph::Resources& resources_;
   graph::Observer& observer_;
-  Printer printer_;
+  Extractor extractor_;
   std::optional<Database> database_;
-  std::optional<Comparer> comparer_;
+  std::optional<Scorer> scorer_;
   std::set<std::string> new_names_;
   /// The models of the latest group's known names, from before that name's run of groups.
   std::map<std::string, graph::Model> judges_;

@@ -13,13 +13,13 @@ constexpr double least_shared_s = 0.05;
 #define ENTRY_COLUMNS \
   "kind, path, location, content, side, turns, sound, speech_s, score, chance, weight, file"
 
-std::vector<Entry> read_entries(const Database& database, Rows rows) {
-  std::vector<Entry> entries;
-  Entry entry;
+std::vector<JournalEntry> read_entries(const Database& database, Rows rows) {
+  std::vector<JournalEntry> entries;
+  JournalEntry entry;
   Origin& origin = entry.origin;
   for (std::string_view turns;
        rows.next(entry.id, entry.is_undone, entry.kind, origin.path, origin.location,
-                 origin.content, origin.side, turns, origin.sound, entry.speech_s, entry.score,
+                 origin.content, origin.side, turns, origin.audio_hash, entry.speech_s, entry.score,
                  entry.chance, entry.weight, entry.file);) {
     origin.turns = turns_from(database, turns);
     entries.push_back(entry);
@@ -27,10 +27,10 @@ std::vector<Entry> read_entries(const Database& database, Rows rows) {
   return entries;
 }
 
-void note_change(Database& database, Speaker& speaker, const Entry& entry) {
+void note_change(Database& database, Speaker& speaker, const JournalEntry& entry) {
   if (!entry.counts()) return;
   database.revise(speaker);
-  if (entry.kind == Entry::Kind::enrolment) database.renew_search(speaker);
+  if (entry.kind == JournalEntry::Kind::enrolment) database.renew_search(speaker);
 }
 
 }  // namespace
@@ -43,42 +43,43 @@ Turns turns_from(const Database& database, std::string_view stored) {
   return graph::from_bytes<Turns>(stored);
 }
 
-std::vector<Entry> history_of(Database& database, const Speaker& speaker) {
+std::vector<JournalEntry> history_of(Database& database, const Speaker& speaker) {
   return read_entries(database, database.query("SELECT id, undone, " ENTRY_COLUMNS
                                                " FROM journal WHERE speaker = ? ORDER BY id",
                                                speaker.id));
 }
 
-std::vector<Entry> entries_sharing(Database& database, const Speaker& speaker, const Origin& origin,
-                                   Sameness sameness) {
+std::vector<JournalEntry> entries_sharing(Database& database, const Speaker& speaker,
+                                          const Origin& origin, Sameness sameness) {
   std::optional<std::string_view> location;
   if (sameness == Sameness::content_or_location && !origin.location.empty()) {
     location = origin.location;
   }
   // The plus keeps SQLite off the index by speaker, which is the least selective.
-  std::vector<Entry> entries = read_entries(
+  std::vector<JournalEntry> entries = read_entries(
       database, database.query("SELECT id, undone, " ENTRY_COLUMNS " FROM journal WHERE "
                                "(sound = ? OR content = ? OR location = ?) AND +speaker = ?",
-                               origin.sound, origin.content, location, speaker.id));
-  std::erase_if(entries, [&](const Entry& entry) {
+                               origin.audio_hash, origin.content, location, speaker.id));
+  std::erase_if(entries, [&](const JournalEntry& entry) {
     const double shared_s =
         seconds_of(origin.turns) - seconds_of(without(origin.turns, entry.origin.turns));
-    return entry.origin.sound != origin.sound &&
+    return entry.origin.audio_hash != origin.audio_hash &&
            (entry.origin.side != origin.side || shared_s < least_shared_s);
   });
   return entries;
 }
 
-std::int64_t add_entry(Database& database, Speaker& speaker, const Entry& entry,
-                       const graph::Snapshot& print) {
+std::int64_t add_entry(Database& database, Speaker& speaker, const JournalEntry& entry,
+                       const graph::Snapshot& voiceprint) {
   const Origin& origin = entry.origin;
   const std::int64_t id = database.insert(
       "INSERT INTO journal(speaker, " ENTRY_COLUMNS ") VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)",
       speaker.id, entry.kind, origin.path, origin.location, origin.content, origin.side,
-      Bytes{graph::to_bytes(origin.turns)}, origin.sound, entry.speech_s, entry.score, entry.chance,
-      entry.weight, entry.file);
+      Bytes{graph::to_bytes(origin.turns)}, origin.audio_hash, entry.speech_s, entry.score,
+      entry.chance, entry.weight, entry.file);
   if (entry.counts()) {
-    database.run("INSERT INTO prints VALUES(?, ?)", id, Bytes{Database::with_checksum(*print)});
+    database.run("INSERT INTO prints VALUES(?, ?)", id,
+                 Bytes{Database::with_checksum(*voiceprint)});
   }
   note_change(database, speaker, entry);
   return id;
@@ -86,15 +87,15 @@ std::int64_t add_entry(Database& database, Speaker& speaker, const Entry& entry,
 
 #undef ENTRY_COLUMNS
 
-graph::Snapshot print_of(Database& database, const Entry& entry) {
+graph::Snapshot voiceprint_of(Database& database, const JournalEntry& entry) {
   Rows rows = database.query("SELECT bytes FROM prints WHERE entry = ?", entry.id);
   std::string_view stored;
   rows.next(stored);
   return std::make_shared<std::string>(database.verified(stored));
 }
 
-void undo(Database& database, Speaker& speaker, const Entry& entry) {
-  if (entry.kind == Entry::Kind::enrolment &&
+void undo(Database& database, Speaker& speaker, const JournalEntry& entry) {
+  if (entry.kind == JournalEntry::Kind::enrolment &&
       database.value<int>("SELECT count(*) FROM journal WHERE speaker = ? AND kind = ? AND NOT "
                           "undone",
                           speaker.id, entry.kind) == 1) {
@@ -106,7 +107,7 @@ void undo(Database& database, Speaker& speaker, const Entry& entry) {
   note_change(database, speaker, entry);
 }
 
-void erase_entry(Database& database, Speaker& speaker, const Entry& entry) {
+void erase_entry(Database& database, Speaker& speaker, const JournalEntry& entry) {
   database.run("DELETE FROM journal WHERE id = ?", entry.id);
   note_change(database, speaker, entry);
 }

@@ -8,7 +8,7 @@
 // All that a speaker's model has taken in, or must not. Changes need a write transaction.
 namespace earmark::speakers {
 
-struct Entry {
+struct JournalEntry {
   /// The user has reviewed a match of the last two kinds.
   enum class Kind { enrolment, update, confirmed, rejected };
   static constexpr std::array<std::string_view, 4> kind_names{"enrolment", "update", "confirmed",
@@ -18,34 +18,35 @@ struct Entry {
   double speech_s = 0;
   std::optional<double> score;  ///< Against the model as it was before.
   std::optional<double> chance;
-  double weight = 0;                 ///< At 0 there is no print, and the model is as without it.
+  double weight = 0;  ///< At 0 there is no voiceprint, and the model is as without it.
   std::optional<std::int64_t> file;  ///< The scanned file that made the update.
   std::int64_t id = 0;
   bool is_undone = false;
 
   bool counts() const { return weight > 0 && !is_undone; }
+  graph::Weight update_weight() const { return {weight, kind == Kind::confirmed}; }
 };
 
 /// Oldest first.
-std::vector<Entry> history_of(Database& database, const Speaker& speaker);
+std::vector<JournalEntry> history_of(Database& database, const Speaker& speaker);
 
 /// What makes two origins one recording. A location alone does for a file that may have grown.
 enum class Sameness { content, content_or_location };
 
 /// The speaker's entries, undone ones too, that share speech with `origin`.
-std::vector<Entry> entries_sharing(Database& database, const Speaker& speaker, const Origin& origin,
-                                   Sameness sameness);
+std::vector<JournalEntry> entries_sharing(Database& database, const Speaker& speaker,
+                                          const Origin& origin, Sameness sameness);
 
-/// Returns the entry's id. `print` may be null at weight 0.
-std::int64_t add_entry(Database& database, Speaker& speaker, const Entry& entry,
-                       const graph::Snapshot& print);
-graph::Snapshot print_of(Database& database, const Entry& entry);
+/// Returns the entry's id. `voiceprint` may be null at weight 0.
+std::int64_t add_entry(Database& database, Speaker& speaker, const JournalEntry& entry,
+                       const graph::Snapshot& voiceprint);
+graph::Snapshot voiceprint_of(Database& database, const JournalEntry& entry);
 
-/// Takes an entry out of the model and deletes its print. The entry stays, to keep that speech
+/// Takes an entry out of the model and deletes its voiceprint. The entry stays, to keep that speech
 /// from being learnt again. Throws for the last enrolment.
-void undo(Database& database, Speaker& speaker, const Entry& entry);
+void undo(Database& database, Speaker& speaker, const JournalEntry& entry);
 /// Takes an entry out as if it had never been.
-void erase_entry(Database& database, Speaker& speaker, const Entry& entry);
+void erase_entry(Database& database, Speaker& speaker, const JournalEntry& entry);
 
 /// Erases the updates that a scanned file made when its content was another.
 void erase_outdated_updates(Database& database, std::int64_t file, const std::string& content);

@@ -23,10 +23,9 @@ std::vector<graph::Segment> listed_segments(const std::filesystem::path& list,
 
 }  // namespace
 
-std::vector<Enrolment> listed_enrolments(const std::filesystem::path& list,
-                                         const lists::AudioAccess& access,
-                                         const std::string& name) {
-  std::vector<Enrolment> enrolments;
+std::vector<Excerpt> listed_excerpts(const std::filesystem::path& list,
+                                     const lists::AudioAccess& access, const std::string& name) {
+  std::vector<Excerpt> enrolments;
   for (const graph::Segment& segment : listed_segments(list, access)) {
     std::string speaker = graph::label(segment.labels, "speaker");
     if (speaker.empty()) speaker = name;
@@ -36,16 +35,27 @@ std::vector<Enrolment> listed_enrolments(const std::filesystem::path& list,
     }
     if (!name.empty() && speaker != name) continue;
     const auto& source = std::any_cast<const audio::Source&>(segment.source);
-    enrolments.push_back({speaker,
-                          graph::label(segment.labels, "gender"),
-                          {source, source.is_command ? "" : source.path}});
+    enrolments.push_back({source,
+                          source.is_command ? "" : source.path,
+                          {},
+                          speaker,
+                          graph::label(segment.labels, "gender")});
   }
   if (enrolments.empty()) {
     graph::fail("{}: has no recording of '{}'; leave out the NAME to enrol all its speakers",
                 list.string(), name);
   }
-  std::ranges::stable_sort(enrolments, {}, &Enrolment::name);
+  std::ranges::stable_sort(enrolments, {}, &Excerpt::speaker);
   return enrolments;
+}
+
+Excerpts one_by_one(std::vector<Excerpt> all, graph::Observer& observer) {
+  return
+      [all = std::move(all), &observer, next = std::size_t{0}]() mutable -> std::optional<Excerpt> {
+        if (next == all.size()) return {};
+        observer.progress("recordings", next + 1, all.size());
+        return std::move(all[next++]);
+      };
 }
 
 MarkedTurns::MarkedTurns(const std::filesystem::path& rttm, std::string speaker)
@@ -62,6 +72,20 @@ MarkedTurns::MarkedTurns(const std::filesystem::path& rttm, std::string speaker)
         "{}: has no speaker '{}'; name one with --rttm-speaker: {}", rttm_name_, speaker_,
         graph::suggest(speaker_, std::vector<std::string>(speakers.begin(), speakers.end())));
   }
+}
+
+Excerpts MarkedTurns::in(Excerpts wholes) const {
+  return [this, wholes = std::move(wholes),
+          parts = std::vector<Excerpt>()]() mutable -> std::optional<Excerpt> {
+    if (parts.empty()) {
+      const std::optional<Excerpt> whole = wholes();
+      if (!whole) return {};
+      parts = in(*whole);
+    }
+    Excerpt part = std::move(parts.front());
+    parts.erase(parts.begin());
+    return part;
+  };
 }
 
 std::vector<Excerpt> MarkedTurns::in(const Excerpt& whole) const {

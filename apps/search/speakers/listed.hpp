@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apps/search/speakers/enroller.hpp"
+#include "apps/search/speakers/excerpts.hpp"
 #include "nodes/lists/jobs.hpp"
 #include "nodes/lists/names.hpp"
 #include "nodes/lists/rttm.hpp"
@@ -10,8 +10,11 @@ namespace earmark::speakers {
 
 /// The rows of a recording list, a Kaldi folder or NIST's .trn, each speaker's together. With a
 /// `name`, only its rows, and those that name nobody.
-std::vector<Enrolment> listed_enrolments(const std::filesystem::path& list,
-                                         const lists::AudioAccess& access, const std::string& name);
+std::vector<Excerpt> listed_excerpts(const std::filesystem::path& list,
+                                     const lists::AudioAccess& access, const std::string& name);
+
+/// `all` one after another, as progress in "recordings".
+Excerpts one_by_one(std::vector<Excerpt> all, graph::Observer& observer);
 
 /// One speaker's turns in an RTTM file.
 class MarkedTurns {
@@ -19,11 +22,14 @@ class MarkedTurns {
   /// Throws when the file has no such speaker.
   MarkedTurns(const std::filesystem::path& rttm, std::string speaker);
 
-  /// An excerpt for each side on which they speak, less what others say over them. When they do
-  /// not speak in this file, one that fails with that cause.
-  std::vector<Excerpt> in(const Excerpt& whole) const;
+  /// For each file, an excerpt for each side on which they speak, less what others say over them.
+  /// When they do not speak in a file, one that fails with that cause. This object must outlive the
+  /// result.
+  Excerpts in(Excerpts wholes) const;
 
  private:
+  std::vector<Excerpt> in(const Excerpt& whole) const;
+
   std::string rttm_name_;
   std::string speaker_;
   lists::Names files_;

@@ -18,11 +18,11 @@ std::vector<Match> first_of_each_voice(const Database& database, Rows rows) {
   Match match;
   Origin& origin = match.origin;
   for (std::string_view turns;
-       rows.next(match.file, match.stretch, match.voice, match.speaker, origin.location,
-                 origin.content, origin.side, turns, origin.sound, match.score, match.chance,
-                 match.looks, match.review, match.id, match.name);) {
+       rows.next(match.file, match.window, match.voice, match.speaker, origin.location,
+                 origin.content, origin.side, turns, origin.audio_hash, match.score, match.chance,
+                 match.comparisons, match.review, match.id, match.name);) {
     if (!matches.empty() && matches.back().file == match.file &&
-        matches.back().stretch == match.stretch && matches.back().voice == match.voice) {
+        matches.back().window == match.window && matches.back().voice == match.voice) {
       continue;
     }
     origin.path = origin.location;
@@ -34,11 +34,12 @@ std::vector<Match> first_of_each_voice(const Database& database, Rows rows) {
 
 }  // namespace
 
-scoring::Verdict Match::decision(std::size_t speakers, double rate) const {
+scoring::Verdict Match::decision(std::size_t speakers, const graph::SearchOptions& rates) const {
   if (review == Review::rejected) return scoring::Verdict::no_match;
   const double needed = false_alarm_rate(speakers);
-  if (review == Review::confirmed || needed <= rate) return scoring::Verdict::match;
-  return needed <= doubtful_rate ? scoring::Verdict::unsure : scoring::Verdict::no_match;
+  if (review == Review::confirmed || needed <= rates.false_alarm_rate)
+    return scoring::Verdict::match;
+  return needed <= rates.unsure_rate ? scoring::Verdict::unsure : scoring::Verdict::no_match;
 }
 
 void add_match(Database& database, const Match& match) {
@@ -46,9 +47,9 @@ void add_match(Database& database, const Match& match) {
   database.run(
       "INSERT INTO matches(file, stretch, voice, speaker, location, side, turns, sound, score, "
       "chance, looks, review) VALUES(?,?,?,?,?,?,?,?,?,?,?,?)",
-      match.file, match.stretch, match.voice, match.speaker, origin.location, origin.side,
-      Bytes{graph::to_bytes(origin.turns)}, origin.sound, match.score, match.chance, match.looks,
-      match.review);
+      match.file, match.window, match.voice, match.speaker, origin.location, origin.side,
+      Bytes{graph::to_bytes(origin.turns)}, origin.audio_hash, match.score, match.chance,
+      match.comparisons, match.review);
 }
 
 std::vector<Match> best_matches(Database& database, std::int64_t file, std::int64_t from,
@@ -79,15 +80,20 @@ Match match_of(Database& database, const Speaker& speaker, std::int64_t id) {
 #undef BEST_FIRST
 
 Match::Review review_of(Database& database, const Speaker& speaker, const Origin& origin) {
-  for (const Entry& entry : entries_sharing(database, speaker, origin, Sameness::content)) {
-    if (entry.kind == Entry::Kind::confirmed) return Match::Review::confirmed;
-    if (entry.kind == Entry::Kind::rejected) return Match::Review::rejected;
+  for (const JournalEntry& entry : entries_sharing(database, speaker, origin, Sameness::content)) {
+    if (entry.kind == JournalEntry::Kind::confirmed) return Match::Review::confirmed;
+    if (entry.kind == JournalEntry::Kind::rejected) return Match::Review::rejected;
   }
   return Match::Review::none;
 }
 
-double last_rate(Database& database) {
-  return database.value<double>("SELECT rate FROM settings").value_or(default_false_alarm_rate);
+graph::SearchOptions last_rates(Database& database) {
+  graph::SearchOptions rates;
+  database
+      .query("SELECT ifnull(rate, ?), ifnull(unsure_rate, ?) FROM settings", rates.false_alarm_rate,
+             rates.unsure_rate)
+      .next(rates.false_alarm_rate, rates.unsure_rate);
+  return rates;
 }
 
 }  // namespace earmark::speakers

@@ -6,36 +6,32 @@
 // The comparisons that scans have kept, from which hits at any false-alarm rate follow.
 namespace earmark::speakers {
 
-inline constexpr double default_false_alarm_rate = 0.02;
-/// What misses the rate asked for, but would be a match at this one, is doubtful.
-inline constexpr double doubtful_rate = 0.1;
-
 /// One voice of a scanned file against one speaker.
 struct Match {
   enum class Review { none, confirmed, rejected };
 
   std::int64_t file = 0;
-  std::int64_t stretch = 0;
-  std::int64_t voice = 0;  ///< Its number in the stretch.
+  std::int64_t window = 0;
+  std::int64_t voice = 0;  ///< Its number in the window.
   std::int64_t speaker = 0;
   Origin origin;  ///< It has a location only when the match is worth a review.
   double score = 0;
   double chance = 1;
-  double looks = 1;  ///< How many voices share their side's allowance of false alarms.
+  double comparisons = 1;  ///< How many voices share their side's allowance of false alarms.
   Review review = Review::none;
   std::int64_t id = 0;
   std::string name;
 
   /// The lowest false-alarm rate at which it is a match, among so many speakers (Bonferroni).
   double false_alarm_rate(std::size_t speakers) const {
-    return chance * looks * static_cast<double>(speakers);
+    return chance * comparisons * static_cast<double>(speakers);
   }
-  scoring::Verdict decision(std::size_t speakers, double rate) const;
+  scoring::Verdict decision(std::size_t speakers, const graph::SearchOptions& rates) const;
 };
 
 void add_match(Database& database, const Match& match);
 
-/// Each voice's best match, since a voice has one name, in the stretches `from` to before `to`.
+/// Each voice's best match, since a voice has one name, in the windows `from` to before `to`.
 std::vector<Match> best_matches(Database& database, std::int64_t file, std::int64_t from,
                                 std::int64_t to);
 /// The same for all files, of those worth a review.
@@ -47,7 +43,7 @@ Match match_of(Database& database, const Speaker& speaker, std::int64_t id);
 /// What the user has said of this speech, in whichever copy of it.
 Match::Review review_of(Database& database, const Speaker& speaker, const Origin& origin);
 
-/// The rate of the last scan, which says what is doubtful.
-double last_rate(Database& database);
+/// Those of the last scan, which say what is a match and what is unsure.
+graph::SearchOptions last_rates(Database& database);
 
 }  // namespace earmark::speakers

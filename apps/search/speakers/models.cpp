@@ -25,14 +25,17 @@ void Models::load(std::span<const Speaker> speakers, OnFailure on_failure) {
     profiles[i].speaker = speakers[i];
   }
   profiles_ = std::move(profiles);
+  models_.clear();
+  for (const Profile& profile : profiles_) models_.push_back(&profile.model);
 
   numeric::for_each_block(missing.size(), 1, [&](std::size_t i, std::size_t) {
     Profile& profile = *missing[i];
     if (!restore(profile)) profile.failure = graph::failure_of([&] { replay(profile); });
   });
   for (const Profile& profile : profiles_) {
-    if (on_failure == OnFailure::stop && !profile.failure.empty()) {
-      graph::fail("the model of '{}' cannot be made: {}", profile.speaker.name, profile.failure);
+    if (on_failure == OnFailure::stop && profile.failure) {
+      graph::fail("the model of '{}' cannot be made: {}", profile.speaker.name,
+                  profile.failure.message);
     }
   }
 }
@@ -42,42 +45,42 @@ bool Models::restore(Profile& profile) {
   std::unique_lock lock(database_mutex_);
   const auto stored =
       database_.value<std::string>("SELECT bytes FROM states WHERE speaker = ? AND system = ?",
-                                   profile.speaker.id, comparer_.fingerprint());
+                                   profile.speaker.id, scorer_.fingerprint());
   lock.unlock();
   const auto read = [&] {
     profile.model.state =
-        graph::values_from_bytes(comparer_.system().pipeline, database_.verified(*stored));
+        graph::values_from_bytes(scorer_.system().pipeline, database_.verified(*stored));
   };
-  return stored && graph::failure_of(read).empty();
+  return stored && !graph::failure_of(read);
 }
 
 void Models::replay(Profile& profile) {
-  const auto print = [&](const Entry& entry) {
+  const auto voiceprint = [&](const JournalEntry& entry) {
     const std::lock_guard lock(database_mutex_);
-    return print_of(database_, entry);
+    return voiceprint_of(database_, entry);
   };
   std::unique_lock lock(database_mutex_);
-  const std::vector<Entry> history = history_of(database_, profile.speaker);
+  const std::vector<JournalEntry> history = history_of(database_, profile.speaker);
   lock.unlock();
 
-  std::vector<const Entry*> enrolment;
-  for (const Entry& entry : history) {
-    if (entry.counts() && entry.kind == Entry::Kind::enrolment) enrolment.push_back(&entry);
+  std::vector<const JournalEntry*> enrolment;
+  for (const JournalEntry& entry : history) {
+    if (entry.counts() && entry.kind == JournalEntry::Kind::enrolment) enrolment.push_back(&entry);
   }
-  comparer_.enrol(profile.model, enrolment.size(),
-                  [&](std::size_t i) { return print(*enrolment[i]); });
-  for (const Entry& entry : history) {
-    if (!entry.counts() || entry.kind == Entry::Kind::enrolment) continue;
-    comparer_.update(profile.model, comparer_.values_of(print(entry)), entry.weight);
+  scorer_.enrol(profile.model, enrolment.size(),
+                [&](std::size_t i) { return voiceprint(*enrolment[i]); });
+  for (const JournalEntry& entry : history) {
+    if (!entry.counts() || entry.kind == JournalEntry::Kind::enrolment) continue;
+    scorer_.update(profile.model, scorer_.values_of(voiceprint(entry)), entry.update_weight());
   }
   profile.is_saved = false;
 }
 
-std::int64_t Models::learn(Profile& profile, const Entry& entry, const graph::Snapshot& print,
-                           const graph::Values& speech) {
-  comparer_.update(profile.model, speech, entry.weight);
+std::int64_t Models::learn(Profile& profile, const JournalEntry& entry,
+                           const graph::Snapshot& voiceprint, const graph::Values& speech) {
+  scorer_.update(profile.model, speech, entry.update_weight());
   profile.is_saved = false;
-  return add_entry(database_, profile.speaker, entry, print);
+  return add_entry(database_, profile.speaker, entry, voiceprint);
 }
 
 bool Models::has_unsaved() const { return !std::ranges::all_of(profiles_, &Profile::is_saved); }
@@ -86,10 +89,10 @@ void Models::save() {
   for (Profile& profile : profiles_) {
     if (std::exchange(profile.is_saved, true)) continue;
     const std::string state =
-        graph::values_to_bytes(comparer_.system().pipeline, profile.model.state);
+        graph::values_to_bytes(scorer_.system().pipeline, profile.model.state);
     database_.run("REPLACE INTO states SELECT id, ?, ? FROM speakers WHERE id = ? AND revision = ?",
-                  comparer_.fingerprint(), Bytes{Database::with_checksum(state)},
-                  profile.speaker.id, profile.speaker.revision);
+                  scorer_.fingerprint(), Bytes{Database::with_checksum(state)}, profile.speaker.id,
+                  profile.speaker.revision);
   }
 }
 

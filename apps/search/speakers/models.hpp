@@ -2,15 +2,15 @@
 
 #include <mutex>
 
-#include "apps/search/speakers/comparer.hpp"
 #include "apps/search/speakers/journal.hpp"
+#include "apps/search/speakers/scorer.hpp"
 
 namespace earmark::speakers {
 
 struct Profile {
   Speaker speaker;
   graph::Model model;
-  std::string failure;  ///< Why there is no model.
+  graph::Failure failure;  ///< Why there is no model.
   bool is_saved = true;
 };
 
@@ -20,15 +20,17 @@ class Models {
  public:
   enum class OnFailure { stop, keep_going };
 
-  Models(Database& database, const Comparer& comparer) : database_(database), comparer_(comparer) {}
+  Models(Database& database, const Scorer& scorer) : database_(database), scorer_(scorer) {}
 
   /// Holds these speakers from now on, and reads or replays those that have changed. It needs the
   /// transaction in which they were read.
   void load(std::span<const Speaker> speakers, OnFailure on_failure = OnFailure::stop);
   std::span<Profile> profiles() { return profiles_; }
+  /// Those of the profiles, until the next load().
+  std::span<const graph::Model* const> models() const { return models_; }
 
   /// Journals an update and applies it; returns its id. It needs the transaction of load().
-  std::int64_t learn(Profile& profile, const Entry& entry, const graph::Snapshot& print,
+  std::int64_t learn(Profile& profile, const JournalEntry& entry, const graph::Snapshot& voiceprint,
                      const graph::Values& speech);
 
   bool has_unsaved() const;
@@ -40,9 +42,10 @@ class Models {
   void replay(Profile& profile);
 
   Database& database_;
-  const Comparer& comparer_;
+  const Scorer& scorer_;
   std::mutex database_mutex_;
   std::vector<Profile> profiles_;
+  std::vector<const graph::Model*> models_;
 };
 
 }  // namespace earmark::speakers

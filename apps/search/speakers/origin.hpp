@@ -5,20 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "nodes/diarization/voices.hpp"
+#include "nodes/diarization/turns.hpp"
 
 namespace earmark::speakers {
 
-/// In order and without overlap.
-using Turns = std::vector<diarization::Turn>;
-
-/// Sorts, and joins those that touch.
-Turns tidied(Turns turns);
-Turns without(const Turns& turns, const Turns& taken);
-double seconds_of(const Turns& turns);
-
-/// The samples of the turns, end to end. `audio` begins at `start_s`.
-audio::Waveform cut(const audio::Waveform& audio, double start_s, const Turns& turns);
+using diarization::Turns;
 
 /// Where some speech came from.
 struct Origin {
@@ -26,8 +17,8 @@ struct Origin {
   std::string location;  ///< The absolute path; empty for a pipe.
   std::string content;   ///< A hash of the file's bytes.
   int side = 0;
-  Turns turns;        ///< From the start of the file; never empty.
-  std::string sound;  ///< A hash of the turns' samples, which a lossless copy shares.
+  Turns turns;             ///< From the start of the file; never empty.
+  std::string audio_hash;  ///< A hash of the turns' samples, which a lossless copy shares.
 };
 
 /// Gives the location of what a walk through these PATH arguments meets.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "apps/search/speakers/cohort.hpp"
+#include "apps/search/speakers/excerpts.hpp"
 #include "apps/search/speakers/matches.hpp"
 #include "apps/search/speakers/models.hpp"
 #include "nodes/audio/channel_reader.hpp"
@@ -29,11 +30,11 @@ audio::Source source_at(const std::string& location) {
 }
 
 Sample sample_again(const graph::System& system, const Origin& origin) {
-  const Printer printer(system, graph::no_observer());
+  const Extractor extractor(system, graph::no_observer());
   Excerpt excerpt{source_at(origin.location), origin.location, origin.turns};
   excerpt.source.channel = origin.side;
-  Sample sample = printer.take(excerpt);
-  if (!sample.print) graph::fail("{}", sample.failure);
+  Sample sample = extract_sample(excerpt, extractor);
+  if (!sample.voiceprint) graph::fail("{}", sample.failure.message);
   if (sample.origin.content != origin.content) graph::fail("it has changed since it was scanned");
   return sample;
 }
@@ -43,34 +44,34 @@ void record_review(Database& database, Speaker& speaker, const Match& match, Mat
                    const Sample& sample) {
   const bool confirms = review == Match::Review::confirmed;
   bool is_learnt = false;
-  for (const Entry& entry : entries_sharing(database, speaker, match.origin, Sameness::content)) {
-    if (entry.kind == Entry::Kind::enrolment) {
+  for (const JournalEntry& entry :
+       entries_sharing(database, speaker, match.origin, Sameness::content)) {
+    if (entry.kind == JournalEntry::Kind::enrolment) {
       is_learnt |= entry.counts();
-    } else if (confirms && entry.counts() && !sample.print) {
+    } else if (confirms && entry.counts() && !sample.voiceprint) {
       is_learnt = true;
     } else {
       erase_entry(database, speaker, entry);
     }
   }
   add_entry(database, speaker,
-            {confirms ? Entry::Kind::confirmed : Entry::Kind::rejected, match.origin,
-             sample.print ? sample.speech_s : seconds_of(match.origin.turns), match.score,
-             match.chance, sample.print && !is_learnt ? 1.0 : 0.0},
-            sample.print);
+            {confirms ? JournalEntry::Kind::confirmed : JournalEntry::Kind::rejected, match.origin,
+             sample.voiceprint ? sample.speech_s : seconds_of(match.origin.turns), match.score,
+             match.chance, sample.voiceprint && !is_learnt ? 1.0 : 0.0},
+            sample.voiceprint);
   database.run("UPDATE matches SET review = ? WHERE speaker = ? AND sound = ?", review, speaker.id,
-               match.origin.sound);
+               match.origin.audio_hash);
 }
 
-/// Marks the prints that sound like the speaker to this system.
+/// Marks the voiceprints that sound like the speaker to this system.
 void mark_alike(Database& database, const graph::System& system, const Speaker& speaker,
-                std::span<const graph::Snapshot> prints, std::vector<char>& marks) {
-  const Comparer comparer(system, graph::Feedback::off, graph::no_observer());
-  Models models(database, comparer);
+                std::span<const graph::Snapshot> voiceprints, std::vector<char>& marks) {
+  const Scorer scorer(system, graph::Feedback::off, graph::no_observer());
+  Models models(database, scorer);
   models.load({&speaker, 1});
-  numeric::for_each_block(prints.size(), 1, [&](std::size_t i, std::size_t) {
-    const graph::Values speech = comparer.values_of(prints[i]);
-    marks[i] |=
-        comparer.compare(models.profiles()[0].model, speech).chance <= cohort_removal_chance;
+  numeric::for_each_block(voiceprints.size(), 1, [&](std::size_t i, std::size_t) {
+    const graph::Values speech = scorer.values_of(voiceprints[i]);
+    marks[i] |= scorer.compare(models.profiles()[0].model, speech).chance <= cohort_removal_chance;
   });
 }
 
@@ -78,27 +79,27 @@ void mark_alike(Database& database, const graph::System& system, const Speaker& 
 /// light of a voice that fills much of its cohort.
 std::size_t drop_from_cohort(Database& database, const graph::System& system,
                              const Speaker& speaker) {
-  const std::vector<graph::Snapshot> prints = cohort_prints(database);
-  if (prints.empty()) return 0;
-  std::vector<char> marks(prints.size());
-  mark_alike(database, system, speaker, prints, marks);
+  const std::vector<graph::Snapshot> voiceprints = cohort_voiceprints(database);
+  if (voiceprints.empty()) return 0;
+  std::vector<char> marks(voiceprints.size());
+  mark_alike(database, system, speaker, voiceprints, marks);
   if (const auto fitted = stored_fit(database, system)) {
-    mark_alike(database, *fitted, speaker, prints, marks);
+    mark_alike(database, *fitted, speaker, voiceprints, marks);
   }
   std::vector<graph::Snapshot> others;
-  for (std::size_t i = 0; i < prints.size(); ++i) {
-    if (marks[i] == 0) others.push_back(prints[i]);
+  for (std::size_t i = 0; i < voiceprints.size(); ++i) {
+    if (marks[i] == 0) others.push_back(voiceprints[i]);
   }
-  if (others.size() == prints.size()) return 0;
+  if (others.size() == voiceprints.size()) return 0;
 
   graph::System fitted;
-  if (graph::failure_of([&] { fitted = fit_to(system, others); }).empty()) {
+  if (!graph::failure_of([&] { fitted = fit_to(system, others); })) {
     keep_cohort(database, others, cohort_id(database));
     keep_fit(database, system, fitted);
   } else {
     keep_cohort(database, {}, "");
   }
-  return prints.size() - others.size();
+  return voiceprints.size() - others.size();
 }
 
 }  // namespace
@@ -107,10 +108,10 @@ std::vector<std::string> undo_updates(Database& database, const std::string& nam
                                       std::span<const std::int64_t> ids) {
   Transaction transaction(database, Transaction::Mode::write);
   Speaker speaker = database.speaker(name);
-  std::vector<Entry> history = history_of(database, speaker);
+  std::vector<JournalEntry> history = history_of(database, speaker);
   std::vector<std::string> paths;
   for (const std::int64_t id : ids) {
-    const auto entry = std::ranges::find(history, id, &Entry::id);
+    const auto entry = std::ranges::find(history, id, &JournalEntry::id);
     if (entry == history.end()) {
       graph::fail("'{}' has no update {}; 'earmark speakers history' lists them", name, id);
     }
@@ -127,7 +128,7 @@ std::string confirm_match(Database& database, const graph::System& system, const
                           std::int64_t id) {
   const Origin origin = match_of(database, database.speaker(name), id).origin;
   Sample sample;
-  const std::string failure = graph::failure_of([&] {
+  const graph::Failure failure = graph::failure_of([&] {
     if (!system.pipeline.update) graph::fail("the pipeline cannot adapt");
     sample = sample_again(system, origin);
   });
@@ -137,7 +138,7 @@ std::string confirm_match(Database& database, const graph::System& system, const
   const Match match = match_of(database, speaker, id);
   record_review(database, speaker, match, Match::Review::confirmed, sample);
   transaction.commit();
-  return failure.empty() ? "" : graph::about(origin.location, failure);
+  return failure ? graph::about(origin.location, failure.message) : "";
 }
 
 void reject_match(Database& database, const std::string& name, std::int64_t id) {
@@ -159,7 +160,7 @@ std::size_t remove_speaker(Database& database, const graph::System& system,
       "chance * looks * (SELECT count(*) FROM speakers) > ?3 AND EXISTS (SELECT 1 FROM matches "
       "WHERE +speaker = ?1 AND (file, stretch, voice) = (other.file, other.stretch, other.voice) "
       "AND chance <= other.chance)",
-      speaker.id, Match::Review::none, last_rate(database));
+      speaker.id, Match::Review::none, last_rates(database).false_alarm_rate);
   database.run("DELETE FROM speakers WHERE id = ?", speaker.id);
   transaction.commit();
   database.run_script("VACUUM");

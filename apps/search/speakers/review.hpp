@@ -10,8 +10,9 @@ namespace earmark::speakers {
 std::vector<std::string> undo_updates(Database& database, const std::string& name,
                                       std::span<const std::int64_t> ids);
 
-/// Makes a match a hit whatever its score, and has the model learn from it. No print of a match is
-/// kept, so the audio is read again. Returns why nothing could be learnt, or an empty text.
+/// Makes a match a hit whatever its score, and has the model learn from it. No voiceprint of a
+/// match is kept, so the audio is read again. Returns why nothing could be learnt, or an empty
+/// text.
 std::string confirm_match(Database& database, const graph::System& system, const std::string& name,
                           std::int64_t id);
 

@@ -1,6 +1,7 @@
 #include "apps/search/speakers/sqlite.hpp"
 
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <thread>
@@ -85,7 +86,7 @@ Connection::Connection(std::filesystem::path path)
   check(result);
   sqlite3_busy_handler(handle, wait_for_lock, nullptr);
   run_script("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF");
-  // Most pages hold prints, which are not read twice.
+  // Most pages hold voiceprints, which are not read twice.
   run_script("PRAGMA cache_size = -768");
   // Writing changed pages before the commit waits for the disk, and locks out every reader.
   run_script("PRAGMA cache_spill = 500");
@@ -93,6 +94,17 @@ Connection::Connection(std::filesystem::path path)
 
 void Connection::run_script(const std::string& statements) {
   check(sqlite3_exec(handle_.get(), statements.c_str(), nullptr, nullptr, nullptr));
+}
+
+bool Connection::copy_to_memory_if_read_only() {
+  const bool has_room_for_journal = access(absolute(path_).parent_path().c_str(), W_OK) == 0;
+  if (sqlite3_db_readonly(handle_.get(), "main") == 0 && has_room_for_journal) return false;
+  sqlite3_int64 size = 0;
+  unsigned char* bytes = sqlite3_serialize(handle_.get(), "main", &size, 0);
+  if (bytes == nullptr) throw std::bad_alloc();
+  check(sqlite3_deserialize(handle_.get(), "main", bytes, size, size,
+                            SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE));
+  return true;
 }
 
 sqlite3_stmt* Connection::compiled(const char* sql) {

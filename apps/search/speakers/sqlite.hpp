@@ -109,6 +109,10 @@ class Connection {
   /// Throws for any of SQLite's result codes but success.
   void check(int result) const;
 
+ protected:
+  /// For a file that cannot be written: goes on with a copy of it in memory, and returns true.
+  bool copy_to_memory_if_read_only();
+
  private:
   friend class Transaction;
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;

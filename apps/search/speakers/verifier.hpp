@@ -1,5 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "apps/search/speakers/excerpts.hpp"
 #include "apps/search/speakers/models.hpp"
 
 namespace earmark::speakers {
@@ -7,8 +12,13 @@ namespace earmark::speakers {
 struct Verification {
   Sample sample;
   /// Its weight is the one applied, and its decision is `failed` when the sample is.
-  Comparison comparison{.decision = scoring::Verdict::failed};
+  TrialResult trial{.decision = scoring::Verdict::failed};
   std::optional<std::int64_t> update;
+};
+
+struct VerifyOptions {
+  graph::Feedback feedback = graph::Feedback::off;
+  std::optional<double> false_alarm_rate;  ///< In place of the pipeline's decision.
 };
 
 /// Compares excerpts with one speaker, in order. With feedback, each is scored before the model
@@ -17,26 +27,25 @@ class Verifier {
  public:
   /// Throws for an unknown name.
   Verifier(Database& database, const graph::System& system, const std::string& name,
-           graph::Feedback feedback, graph::Observer& observer);
+           VerifyOptions options, const graph::Resources& resources);
 
-  struct Heard {
-    std::vector<Verification> results;
-    std::vector<graph::Values> speech;
-  };
-
-  /// It may run beside any other call.
-  Heard hear(std::span<const Excerpt> group) const;
-  /// The group's updates are saved before it returns.
-  std::vector<Verification> verify(Heard group);
+  /// `report` gets a few results at a time, once their updates are saved.
+  void verify(const Excerpts& excerpts,
+              const std::function<void(std::span<const Verification>)>& report);
 
  private:
+  std::vector<Verification> judge(std::vector<Sample> samples);
+  void load_model();
+  void decide(Verification& result, const graph::JoinedTrials::Result& trial) const;
   void learn(Verification& result, const graph::Values& speech);
 
   Database& database_;
   std::string name_;
-  Printer printer_;
-  Comparer comparer_;
-  Models models_{database_, comparer_};
+  VerifyOptions options_;
+  const graph::Resources& resources_;
+  Extractor extractor_;
+  Scorer scorer_;
+  Models models_{database_, scorer_};
 };
 
 }  // namespace earmark::speakers

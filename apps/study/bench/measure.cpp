@@ -70,7 +70,7 @@ double take_out(std::map<std::string, double>& seconds, const std::string& name)
 }  // namespace
 
 bool has_trials(const graph::Pipeline& pipeline) {
-  return pipeline.end_of(graph::Scope::model) < pipeline.nodes.size();
+  return pipeline.end_of(graph::Scope::model) < pipeline.end_of(graph::Scope::trial);
 }
 
 std::string run_and_hash(const Work& work, const graph::Resources& resources) {
@@ -83,7 +83,7 @@ std::string run_and_hash(const Work& work, const graph::Resources& resources) {
   std::vector<std::string> hashes(work.job.segments.size());
   graph::prepare_segments(work.system, work.job.segments, graph::Prepare::values, resources,
                           [&](graph::Envelope& envelope) {
-                            if (!envelope.failure.empty()) return;
+                            if (envelope.failure) return;
                             hashes[index(envelope.id)] =
                                 graph::hash_bytes(values_to_bytes(pipeline, envelope.values));
                           });

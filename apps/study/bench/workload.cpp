@@ -84,9 +84,11 @@ Workload found_workload(const std::vector<std::string>& paths, double most_s, in
     if (!entry) break;
     if (entry->kind == audio::Entry::Kind::skipped) continue;
     const std::string cause =
-        entry->kind == audio::Entry::Kind::failed ? entry->cause : graph::failure_of([&] {
-          add_recording(found, entry->source, most_s - found.audio_s, rate_hz);
-        });
+        entry->kind == audio::Entry::Kind::failed
+            ? entry->cause
+            : graph::failure_of([&] {
+                add_recording(found, entry->source, most_s - found.audio_s, rate_hz);
+              }).message;
     if (!cause.empty()) observer.failure(entry->source.path, cause);
   }
   if (found.job.segments.empty()) graph::fail("found no audio in {}", graph::join(paths));

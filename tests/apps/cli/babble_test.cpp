@@ -16,9 +16,9 @@ TEST_CASE("the starter system hears as much speech in made calls as in real ones
   const auto& nodes = system.pipeline.nodes;
   const std::size_t node = std::ranges::find(nodes, "speech", &graph::Node::name) - nodes.begin();
   const graph::Resources resources;
-  const graph::SegmentChain chain(system, node + 1, resources);
+  const auto steps = segment_steps(system, node + 1, resources);
   for (const graph::Segment& call : bench::made_workload(180, 8000).job.segments) {
-    const graph::Values values = chain.prepare(call);
+    const graph::Values values = graph::prepare(steps, call);
     const auto& frames = static_cast<const sad::Speech*>(values.at(node).get())->frames;
     REQUIRE(frames.size() == 3000);
     CHECK(std::ranges::count(frames, 1) > 1950);

@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(ShardedJob,
   CHECK((read("earmark.db") == read("before.db")));
   const std::string entries = "find work -type f -printf '%p %i\\n' | sort";
   const std::string prepared = run(entries).out;
-  CHECK(run("find work/stretches -type f | wc -l").out == "15\n");
+  CHECK(run("find work/windows -type f | wc -l").out == "15\n");
   const Outcome merged = run("mkdir elsewhere; cd elsewhere; earmark merge ../*.shard --out hits");
   CHECK(merged.status == 3);
   CHECK(read("elsewhere/hits") == alone.out);

@@ -4,6 +4,8 @@
 
 namespace earmark::speakers {
 
+using diarization::cut, diarization::tidied, diarization::without;
+
 TEST_CASE("turns are joined and taken from one another") {
   CHECK(tidied({{5, 6}, {0, 3}, {1, 2}, {3, 4}}) == Turns{{0, 4}, {5, 6}});
   CHECK(without({{0, 10}, {20, 30}}, {{2, 3}, {8, 22}}) == Turns{{0, 2}, {3, 8}, {22, 30}});

@@ -18,7 +18,7 @@ using testing::one_after_another;
 using testing::silence;
 using testing::spoken;
 
-void check_turns(const Voice& voice, const std::vector<Turn>& expected) {
+void check_turns(const Talker& voice, const std::vector<Turn>& expected) {
   REQUIRE(voice.turns.size() == expected.size());
   for (std::size_t i = 0; i < expected.size(); ++i) {
     CHECK(std::abs(voice.turns[i].start_s - expected[i].start_s) < 1);
@@ -55,13 +55,13 @@ TEST_CASE("silence, tones and noise have no voice") {
 
 TEST_CASE("one talker is one voice, whose turns run through short pauses only") {
   for (const char* name : {"en_US_f_Allison", "fr_CA_f_June", "it_IT_m_Carlo"}) {
-    const std::vector<Voice> voices =
+    const std::vector<Talker> voices =
         find_voices(one_after_another({testing::tones(3, {425}), spoken(name, 10, 10), silence(1),
                                        spoken(name, 10, 20), silence(5), spoken(name, 10, 30)}));
     REQUIRE(voices.size() == 1);
     check_turns(voices[0], {{3, 24}, {29, 39}});
   }
-  const std::vector<Voice> brief = find_voices(spoken("it_IT_m_Carlo", 1));
+  const std::vector<Talker> brief = find_voices(spoken("it_IT_m_Carlo", 1));
   REQUIRE(brief.size() == 1);
   CHECK(brief[0].turns.front().start_s >= 0);
   CHECK(brief[0].turns.back().end_s <= 1);
@@ -75,7 +75,7 @@ TEST_CASE("talkers who share a line are told apart, and known again when they re
       channel::LineKind::electret, 1);
   SUBCASE("8 kHz") {}
   SUBCASE("16 kHz") { call = {16000, channel::resampled(call.samples, 8000, 16000)}; }
-  const std::vector<Voice> voices = find_voices(call);
+  const std::vector<Talker> voices = find_voices(call);
   REQUIRE(voices.size() == 3);
   check_turns(voices[0], {{0, 12}, {27, 32}});
   check_turns(voices[1], {{12, 27}, {52, 60}});

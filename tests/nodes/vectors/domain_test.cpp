@@ -17,7 +17,7 @@ std::vector<double> scores_in(Population& people, const Domain& domain, bool sam
   for (int trial = 0; trial < 400; ++trial) {
     const std::vector<float> speaker = people.new_speaker();
     SpeakerVector model;
-    model.add(people.voice_in(domain, speaker), 1);
+    model.add(people.voice_in(domain, speaker), {1, true});
     scores.push_back(
         model.compare(people.voice_in(domain, same_speaker ? speaker : people.new_speaker()))
             .anchor_score);
@@ -99,12 +99,12 @@ TEST_CASE("an uncertain update leaves the anchor alone, and a certain one extend
   const std::vector<float> speaker = home.new_speaker();
   const std::vector<float> impostor = home.new_speaker();
   SpeakerVector model;
-  model.add(home.voice_in(domain, speaker), 1);
+  model.add(home.voice_in(domain, speaker), {1, true});
   const Voice test = home.voice_in(domain, impostor);
   const Comparison before = model.compare(test);
   CHECK(before.adapted_score == before.anchor_score);
 
-  for (int i = 0; i < 4; ++i) model.add(home.voice_in(domain, impostor), 0.75);
+  for (int i = 0; i < 4; ++i) model.add(home.voice_in(domain, impostor), {0.75});
   model = graph::from_bytes<SpeakerVector>(graph::to_bytes(model));
   const Comparison after = model.compare(test);
   CHECK(after.anchor_score == before.anchor_score);
@@ -112,7 +112,7 @@ TEST_CASE("an uncertain update leaves the anchor alone, and a certain one extend
   CHECK(after.adapted_score > before.adapted_score + 3);
   CHECK(after.adaptation == 0.6);
 
-  model.add(home.voice_in(domain, speaker), 1);
+  model.add(home.voice_in(domain, speaker), {1, true});
   CHECK(model.compare(test).anchor_score != before.anchor_score);
   CHECK(model.compare(test).reliability > before.reliability);
 }
@@ -140,11 +140,11 @@ TEST_CASE("an empty or non-finite segment leaves a model untouched") {
   Population home(1, 0);
   Voice voice = home.voice_in(home.domain(), home.new_speaker());
   SpeakerVector model;
-  model.add(voice, 1);
+  model.add(voice, {1, true});
   const std::string before = graph::to_bytes(model);
   SUBCASE("empty") { voice.speech_s = 0; }
   SUBCASE("not finite") { voice.direction[3] = NAN; }
-  CHECK_HAS(testing::error_of([&] { model.add(voice, 0.5); }), "no speech");
+  CHECK_HAS(testing::error_of([&] { model.add(voice, {0.5}); }), "no speech");
   CHECK(graph::to_bytes(model) == before);
 }
 

@@ -1,0 +1,67 @@
+#include "apps/search/speakers/schema.hpp"
+
+#include <fmt/core.h>
+
+namespace earmark::speakers {
+namespace {
+
+// A new database is made as format 1 and then upgraded, so that the two ways cannot differ.
+// AUTOINCREMENT keeps an id that the user has seen from ever meaning something else.
+constexpr const char* format_1 = R"(
+CREATE TABLE settings(print_fingerprint TEXT, edition INTEGER DEFAULT 0, cohort TEXT, rate REAL);
+CREATE TABLE system(checksum TEXT, bytes BLOB);
+CREATE TABLE speakers(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, gender TEXT,
+  edition INTEGER DEFAULT 0, revision INTEGER DEFAULT 0);
+
+-- A model is the replay of its journal; states only saves the time of that.
+CREATE TABLE journal(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, speaker INTEGER REFERENCES speakers ON DELETE CASCADE,
+  kind INTEGER, undone INTEGER DEFAULT 0, path TEXT, location TEXT, content TEXT, side INTEGER,
+  turns BLOB, sound TEXT, speech_s REAL, score REAL, chance REAL, weight REAL, file INTEGER);
+CREATE INDEX journal_speaker ON journal(speaker);
+CREATE INDEX journal_location ON journal(location);
+CREATE INDEX journal_content ON journal(content);
+CREATE INDEX journal_sound ON journal(sound);
+CREATE INDEX journal_file ON journal(file);
+CREATE TABLE prints(entry INTEGER PRIMARY KEY REFERENCES journal ON DELETE CASCADE, bytes BLOB);
+CREATE TABLE states(
+  speaker INTEGER PRIMARY KEY REFERENCES speakers ON DELETE CASCADE, system TEXT, bytes BLOB);
+
+-- Nameless voices from a scanned archive, and the trained parts that they give.
+CREATE TABLE cohort(id INTEGER PRIMARY KEY, bytes BLOB);
+CREATE TABLE fits(system TEXT, node TEXT, bytes BLOB);
+
+-- A scan's progress and results. A file's place is a hash, since paths often hold names.
+CREATE TABLE files(
+  id INTEGER PRIMARY KEY, place TEXT UNIQUE, size INTEGER, modified INTEGER, content TEXT,
+  stretches INTEGER, remarks BLOB);
+CREATE TABLE stretches(
+  file INTEGER, number INTEGER, system TEXT, searched INTEGER, adapted INTEGER, seconds REAL,
+  sides INTEGER, allowance REAL, voices INTEGER, PRIMARY KEY(file, number)) WITHOUT ROWID;
+CREATE TABLE matches(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, stretch INTEGER, voice INTEGER,
+  speaker INTEGER REFERENCES speakers ON DELETE CASCADE, location TEXT, side INTEGER, turns BLOB,
+  sound TEXT, score REAL, chance REAL, looks REAL, review INTEGER);
+CREATE INDEX matches_voice ON matches(file, stretch, voice);
+CREATE INDEX matches_speaker ON matches(speaker);
+)";
+
+constexpr const char* format_2 = R"(
+ALTER TABLE settings ADD unsure_rate REAL;
+)";
+
+}  // namespace
+
+std::int64_t version_of(Connection& connection) {
+  return connection.value<std::int64_t>("PRAGMA user_version").value_or(0);
+}
+
+void upgrade(Connection& connection) {
+  const std::int64_t version = version_of(connection);
+  if (version < 1) connection.run_script(format_1);
+  if (version < 2) connection.run_script(format_2);
+  connection.run_script(fmt::format("PRAGMA user_version = {}", schema_version));
+}
+
+}  // namespace earmark::speakers
