@@ -4,6 +4,14 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS earmark_program)
 
+set(runtime ${CMAKE_INSTALL_LIBDIR}/earmark)
+install(DIRECTORY ${EARMARK_OPENVINO_DIR}/lib/ DESTINATION ${runtime})
+install(DIRECTORY ${EARMARK_OPENVINO_DIR}/licenses/
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/earmark/openvino)
+file(RELATIVE_PATH to_runtime ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/earmark)
+set_target_properties(earmark_program PROPERTIES INSTALL_RPATH $ORIGIN/${to_runtime})
+target_link_directories(earmark INTERFACE $<INSTALL_INTERFACE:${runtime}>)
+
 add_custom_command(OUTPUT earmark.1 earmark.bash DEPENDS earmark_program
                    COMMAND earmark_program manual man > earmark.1
                    COMMAND earmark_program manual bash > earmark.bash)

@@ -41,11 +41,17 @@ graph::System read_system(std::string_view bytes, std::string_view origin,
                                            registry);
 }
 
-graph::System load_system(const std::string& path, std::span<const std::string> overrides,
+bool is_builtin_system(const std::string& name) {
+  return builtin_files().contains(name + ".system");
+}
+
+graph::System load_system(const std::string& name_or_path, std::span<const std::string> overrides,
                           const graph::Registry& registry) {
+  const std::string name = name_or_path.empty() ? "starter" : name_or_path;
   const graph::System system =
-      path.empty() ? read_system(builtin_files()["starter.system"], "the starter system", registry)
-                   : read_system(graph::read_file(path, graph::max_system_bytes), path, registry);
+      is_builtin_system(name) && !std::filesystem::is_regular_file(name_or_path)
+          ? read_system(builtin_files()[name + ".system"], "the " + name + " system", registry)
+          : read_system(graph::read_file(name, graph::max_system_bytes), name, registry);
   return graph::with_overrides(system, registry, overrides);
 }
 

@@ -20,8 +20,11 @@ graph::Pipeline load_pipeline(const std::string& name_or_path,
 graph::System read_system(std::string_view bytes, std::string_view origin,
                           const graph::Registry& registry = standard_nodes());
 
-/// A system file, or the built-in starter system when `path` is empty.
-graph::System load_system(const std::string& path, std::span<const std::string> overrides = {},
+bool is_builtin_system(const std::string& name);
+
+/// A system file, or else the built-in "starter" or "neural". An empty name means the starter.
+graph::System load_system(const std::string& name_or_path,
+                          std::span<const std::string> overrides = {},
                           const graph::Registry& registry = standard_nodes());
 
 /// What a result's last bits depend on, such as "earmark 0.1.0 on AVX2".

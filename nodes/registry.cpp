@@ -20,6 +20,8 @@ namespace scoring { void add_calibrated_nodes(graph::Registry& registry); }
 namespace vectors { void add_vector_segment_nodes(graph::Registry& registry); }
 namespace vectors { void add_vector_model_nodes(graph::Registry& registry); }
 namespace vectors { void add_vector_calibrated_nodes(graph::Registry& registry); }
+namespace vectors { void add_whitening_node(graph::Registry& registry); }
+namespace neural { void add_neural_embedding_nodes(graph::Registry& registry); }
 // clang-format on
 
 const graph::Registry& standard_nodes() {
@@ -40,6 +42,8 @@ const graph::Registry& standard_nodes() {
     vectors::add_vector_segment_nodes(made);
     vectors::add_vector_model_nodes(made);
     vectors::add_vector_calibrated_nodes(made);
+    vectors::add_whitening_node(made);
+    neural::add_neural_embedding_nodes(made);
     return made;
   }();
   return registry;

@@ -31,21 +31,21 @@ std::vector<int> thread_counts(const Arguments& arguments) {
   return counts;
 }
 
-bench::Workload workload_of(Runner& runner, int rate_hz) {
+bench::Workload workload_of(Runner& runner, audio::Rate rate) {
   const Arguments& arguments = runner.arguments();
   if (arguments.has("trials")) {
     if (!arguments.positional.empty() || arguments.has("minutes")) {
       graph::fail("--trials names the whole job; leave out PATH and --minutes");
     }
     return bench::listed_workload(
-        load_trials(runner, arguments.text("enroll"), arguments.has("key")).job, rate_hz);
+        load_trials(runner, arguments.text("enroll"), arguments.has("key")).job, rate);
   }
   for (const char* name : {"enroll", "key", "audio"}) {
     if (arguments.has(name)) graph::fail("--{} goes with --trials", name);
   }
   const double audio_s = 60 * arguments.number("minutes", 60, 0.1, 6000);
-  if (arguments.positional.empty()) return bench::made_workload(audio_s, rate_hz);
-  return bench::found_workload(arguments.positional, audio_s, rate_hz, runner);
+  if (arguments.positional.empty()) return bench::made_workload(audio_s, rate.hz);
+  return bench::found_workload(arguments.positional, audio_s, rate, runner);
 }
 
 graph::System trained_for_bench(const graph::Pipeline& pipeline, const graph::Job& job,
@@ -86,7 +86,7 @@ ExitStatus run_bench(const Arguments& arguments) {
       arguments.has("pipeline")
           ? graph::System{load_pipeline(arguments.text("pipeline"), arguments.all("set"))}
           : runner.system();
-  const bench::Workload workload = workload_of(runner, audio::decoding_rate_hz(system.pipeline));
+  const bench::Workload workload = workload_of(runner, audio::decoding_rate(system.pipeline));
   if (arguments.has("pipeline")) {
     system = trained_for_bench(system.pipeline, workload.job, feedback, resources);
   }

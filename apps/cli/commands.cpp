@@ -9,6 +9,7 @@ Command enroll_command();
 Command verify_command();
 Command scan_command();
 Command speakers_command();
+Command models_command();
 Command train_command();
 Command calibrate_command();
 Command score_command();
@@ -29,6 +30,7 @@ std::vector<Command> commands() {
   all.push_back(verify_command());
   all.push_back(scan_command());
   all.push_back(speakers_command());
+  all.push_back(models_command());
   all.push_back(train_command());
   all.push_back(calibrate_command());
   all.push_back(score_command());

@@ -29,9 +29,9 @@ std::size_t node_to_write(const graph::Pipeline& pipeline, const Arguments& argu
   std::vector<std::string> names;
   names.reserve(candidates.size());
   for (const auto& candidate : candidates) names.push_back(candidate.first);
-  if (names.empty()) graph::fail("no node of the pipeline gives speech or features");
+  if (names.empty()) graph::fail("no node of the pipeline gives speech, features or embeddings");
   if (wanted.empty()) graph::fail("say with --node which to write: {}", graph::join(names));
-  graph::fail("--node is '{}', which gives neither speech nor features; {}", wanted,
+  graph::fail("--node is '{}', which gives no speech, features or embedding; {}", wanted,
               graph::suggest(wanted, names));
 }
 
@@ -56,12 +56,13 @@ graph::System system_to_run(const Runner& runner, std::vector<std::string>& path
   const graph::Pipeline pipeline = shortened(load_pipeline(name, arguments.all("set")));
   const auto is_trained = [](const graph::Node& node) { return node.type->fit != nullptr; };
   if (std::ranges::none_of(pipeline.nodes, is_trained)) return graph::untrained_system(pipeline);
-  const auto system = graph::with_parts_of(load_system(arguments.text("system")), pipeline);
+  const std::string lender = arguments.text("system", is_builtin_system(name) ? name : "");
+  const auto system = graph::with_parts_of(load_system(lender), pipeline);
   if (system) return *system;
   graph::fail(
       "{} has nodes that need training, and {} was not trained with them; give the --system that "
       "'earmark train' wrote, and leave out PIPELINE",
-      name, arguments.text("system", "the starter system"));
+      name, lender.empty() ? "the starter system" : lender);
 }
 
 /// --format, or else the one that --out ends like, or else the first that holds the node's value.
@@ -117,7 +118,7 @@ Command run_command() {
   return {
       .name = "run",
       .summary =
-          "Write the speech activity or the features of files, folders and archives.\n"
+          "Write the speech activity, features or embeddings of files, folders and archives.\n"
           "PIPELINE is speech, features, another built-in name or a file. Leave it out to run the\n"
           "pipeline of a --system.",
       .positional = "PIPELINE PATH...",
@@ -125,8 +126,8 @@ Command run_command() {
       .example = "earmark run features calls --out feats.ark",
       .options = with_run_options(
           {{"format", "FORMAT",
-            "for speech rttm, segments or audacity; for features ark, npy or htk (default: as "
-            "--out ends, or the first)"},
+            "for speech rttm, segments or audacity; for features ark, npy or htk; for "
+            "embeddings ark or npy (default: as --out ends, or the first)"},
            {"out", "PATH",
             "a file, or a folder for audacity, npy and htk (default: standard output)",
             Role::output},

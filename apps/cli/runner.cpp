@@ -46,7 +46,7 @@ std::vector<Option> with_run_options(std::vector<Option> own) {
 }
 
 Option system_option() {
-  return {"system", "FILE", "a trained system (default: the built-in starter system)",
+  return {"system", "SYSTEM", "starter, neural or a trained system's file (default: starter)",
           Option::Role::input};
 }
 

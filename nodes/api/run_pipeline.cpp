@@ -23,7 +23,7 @@ std::string name_below(const std::string& root, const std::string& path) {
 struct OpenRecording {
   audio::Entry entry;
   std::string name;
-  int rate_hz;
+  audio::Rate rate;
   const WalkOptions& options;
   std::optional<audio::WindowReader> reader;
 };
@@ -79,8 +79,8 @@ class RecordingPart : public graph::Item {
  private:
   void read_from(OpenRecording& recording) {
     if (!recording.reader) {
-      const double longest_s = static_cast<double>(audio::max_loaded_samples) / recording.rate_hz;
-      recording.reader.emplace(recording.entry.source, recording.rate_hz,
+      const double longest_s = static_cast<double>(audio::max_loaded_samples) / recording.rate.hz;
+      recording.reader.emplace(recording.entry.source, recording.rate,
                                std::min(recording.options.part_s, longest_s));
     }
     for (audio::Window& window : recording.reader->next()) {
@@ -121,7 +121,7 @@ void run_pipeline(const graph::System& system, const std::vector<std::string>& p
                   const std::function<void(const Piece&)>& on_piece, const WalkOptions& options) {
   const graph::Pipeline& pipeline = system.pipeline;
   graph::Observer& observer = *options.resources.observer;
-  const int rate_hz = audio::decoding_rate_hz(pipeline);
+  const audio::Rate rate = audio::decoding_rate(pipeline);
   std::vector<graph::Step> steps =
       segment_steps(system, pipeline.end_of(graph::Scope::segment), options.resources);
   steps.push_back(reporting_step(observer));
@@ -141,7 +141,7 @@ void run_pipeline(const graph::System& system, const std::vector<std::string>& p
     }
     return std::make_shared<RecordingPart>(
         std::make_shared<OpenRecording>(
-            OpenRecording{*entry, name_below(root, entry->source.path), rate_hz, options}),
+            OpenRecording{*entry, name_below(root, entry->source.path), rate, options}),
         pipeline);
   };
   graph::run_in_order<RecordingPart>(source, {.segment = steps}, options.resources, {},

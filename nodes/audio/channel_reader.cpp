@@ -35,11 +35,11 @@ Join join_of(const Channels& before, std::size_t before_at, const Channels& afte
 
 }  // namespace
 
-ChannelReader::ChannelReader(const Source& source, int rate_hz)
-    : chunk_(chunk_s * rate_hz),
-      lead_(lead_s * rate_hz),
-      overlap_(rate_hz / overlaps_per_s),
-      trunk_(std::make_shared<SerialReader>(source, rate_hz)),
+ChannelReader::ChannelReader(const Source& source, Rate rate)
+    : chunk_(chunk_s * rate.hz),
+      lead_(lead_s * rate.hz),
+      overlap_(rate.hz / overlaps_per_s),
+      trunk_(std::make_shared<SerialReader>(source, rate)),
       reader_(trunk_),
       left_in_chunk_(chunk_),
       channels_(trunk_->channels().size()) {}

@@ -16,7 +16,7 @@ class ChannelReader {
  public:
   static constexpr std::size_t chunk_s = 120;
 
-  ChannelReader(const Source& source, int rate_hz);
+  ChannelReader(const Source& source, Rate rate);
 
   /// Decodes until each channel holds more than `count` samples, or the span ends.
   void fill(std::size_t count);

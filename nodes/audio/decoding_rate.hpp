@@ -1,10 +1,11 @@
 #pragma once
 
 #include "graph/pipeline.hpp"
+#include "nodes/audio/rate.hpp"
 
 namespace earmark::audio {
 
-/// The highest rate that the pipeline's `audio.decode` nodes give. Throws if it has none.
-int decoding_rate_hz(const graph::Pipeline& pipeline);
+/// The rate that serves all the pipeline's `audio.decode` nodes. Throws if it has none.
+Rate decoding_rate(const graph::Pipeline& pipeline);
 
 }  // namespace earmark::audio

@@ -42,36 +42,36 @@ std::string which_side(const Source& source, ChannelReader& reader) {
 
 }  // namespace
 
-Waveform load(const Source& source, int rate_hz, std::vector<std::string>* remarks, int* side) {
+Waveform load(const Source& source, Rate rate, std::vector<std::string>* remarks, int* side) {
   if (side != nullptr) *side = source.channel.value_or(0);
   return naming_errors(source.path, [&]() -> Waveform {
-    ChannelReader reader(source, rate_hz);
+    ChannelReader reader(source, rate);
     Channels& channels = reader.channels();
     const std::size_t limit = max_loaded_samples / channels.size();
     reader.fill(limit);
     if (channels[0].size() > limit) {
       throw std::runtime_error(fmt::format(
           "is longer than the limit of {} minutes for one segment; give a time span, or use scan",
-          limit / rate_hz / 60));
+          limit / rate.hz / 60));
     }
     if (remarks != nullptr) {
       remarks->insert(remarks->end(), reader.remarks().begin(), reader.remarks().end());
     }
-    if (channels.size() == 1) return {rate_hz, std::move(channels[0])};
-    if (const auto mix = find_mix(channels, rate_hz)) {
+    if (channels.size() == 1) return {rate.hz, std::move(channels[0])};
+    if (const auto mix = find_mix(channels, rate.hz)) {
       if (side != nullptr && mix->has_silent_channel()) {
         *side = static_cast<int>(std::ranges::max_element(mix->powers) - mix->powers.begin());
       }
-      return {rate_hz, mix->apply(std::move(channels))};
+      return {rate.hz, mix->apply(std::move(channels))};
     }
     throw std::runtime_error(which_side(source, reader));
   });
 }
 
-std::shared_ptr<const Waveform> load_shared(const Source& source, int rate_hz,
+std::shared_ptr<const Waveform> load_shared(const Source& source, Rate rate,
                                             std::vector<std::string>* remarks) {
-  if (is_as_wanted(source, rate_hz)) return source.samples;
-  return std::make_shared<Waveform>(load(source, rate_hz, remarks));
+  if (is_as_wanted(source, rate.hz)) return source.samples;
+  return std::make_shared<Waveform>(load(source, rate, remarks));
 }
 
 }  // namespace earmark::audio

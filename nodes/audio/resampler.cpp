@@ -55,4 +55,12 @@ void Resampler::run(const float* in, std::size_t count, std::vector<float>& out)
   }
 }
 
+std::vector<float> resampled(std::span<const float> samples, int from_hz, int to_hz) {
+  Resampler resampler(from_hz, to_hz);
+  std::vector<float> result;
+  resampler.push(samples, result);
+  resampler.finish(result);
+  return result;
+}
+
 }  // namespace earmark::audio

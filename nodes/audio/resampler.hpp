@@ -24,4 +24,6 @@ class Resampler {
   std::unique_ptr<soxr, void (*)(soxr*)> state_;
 };
 
+std::vector<float> resampled(std::span<const float> samples, int from_hz, int to_hz);
+
 }  // namespace earmark::audio

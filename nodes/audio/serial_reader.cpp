@@ -60,7 +60,7 @@ bool are_usable(std::span<const float> samples) {
   return unusable == 0;
 }
 
-SerialReader::SerialReader(const Source& source, int rate_hz) : rate_hz_(rate_hz) {
+SerialReader::SerialReader(const Source& source, Rate rate) : rate_(rate) {
   const double end_s = source.end_s.value_or(max_span_s);
   if (!(source.start_s >= 0 && source.start_s <= end_s && source.start_s < max_span_s)) {
     throw std::runtime_error(fmt::format("{} s to {} s is not a time span", source.start_s, end_s));
@@ -88,7 +88,7 @@ SerialReader::SerialReader(const Source& source, int rate_hz) : rate_hz_(rate_hz
 }
 
 SerialReader::SerialReader(const SerialReader& trunk, DecoderPointer decoder, std::uint64_t start)
-    : rate_hz_(trunk.rate_hz_),
+    : rate_(trunk.rate_),
       blob_(trunk.blob_),
       decoder_(std::move(decoder)),
       first_channel_(trunk.first_channel_),
@@ -120,14 +120,14 @@ void SerialReader::go_to_start() {
 
 std::uint64_t SerialReader::samples_left() const {
   const std::uint64_t in_span = end_ ? *end_ - std::min(*end_, position_) : UINT64_MAX;
-  return std::min(decoder_->frames_left(), in_span) * rate_hz_ / format_.rate_hz;
+  return std::min(decoder_->frames_left(), in_span) * rate_.hz / format_.rate_hz;
 }
 
 void SerialReader::adopt(const Format& format) {
-  if (format.rate_hz < rate_hz_) {
+  if (format.rate_hz < rate_.lowest_hz) {
     throw std::runtime_error(fmt::format(
         "is {:g} kHz audio, and this system needs {:g} kHz or more; use a system made for {:g} kHz",
-        format.rate_hz / 1000.0, rate_hz_ / 1000.0, format.rate_hz / 1000.0));
+        format.rate_hz / 1000.0, rate_.lowest_hz / 1000.0, format.rate_hz / 1000.0));
   }
   if (format_.rate_hz != 0) {
     if (format.channels > opening_.format.channels) {
@@ -145,7 +145,7 @@ void SerialReader::adopt(const Format& format) {
   }
   format_ = format;
   resamplers_.clear();
-  while (resamplers_.size() < channels_.size()) resamplers_.emplace_back(format.rate_hz, rate_hz_);
+  while (resamplers_.size() < channels_.size()) resamplers_.emplace_back(format.rate_hz, rate_.hz);
 }
 
 void SerialReader::fill(std::size_t count) {

@@ -4,6 +4,7 @@
 
 #include "nodes/audio/decoder.hpp"
 #include "nodes/audio/open_source.hpp"
+#include "nodes/audio/rate.hpp"
 #include "nodes/audio/resampler.hpp"
 #include "nodes/audio/source.hpp"
 
@@ -19,7 +20,7 @@ bool are_usable(std::span<const float> samples);
 /// every channel. Errors give the cause and leave the name to the caller.
 class SerialReader {
  public:
-  SerialReader(const Source& source, int rate_hz);
+  SerialReader(const Source& source, Rate rate);
 
   /// Decodes until each channel holds more than `count` samples, or the span ends.
   void fill(std::size_t count);
@@ -31,7 +32,7 @@ class SerialReader {
   /// Samples that are certain to come; 0 when that is not known.
   std::uint64_t samples_left() const;
   /// Whether it has nothing to decompress or resample.
-  bool only_copies() const { return format_.rate_hz == rate_hz_ && decoder_->frames_left() > 0; }
+  bool only_copies() const { return format_.rate_hz == rate_.hz && decoder_->frames_left() > 0; }
   const std::vector<std::string>& remarks() const { return decoder_->remarks(); }
   /// Throws if the file has been written to since it was opened.
   void check_unchanged() const {
@@ -59,7 +60,7 @@ class SerialReader {
   void flush();
   void finish();
 
-  int rate_hz_;
+  Rate rate_;
   SharedBlob blob_;  ///< Null for samples in memory.
   DecoderPointer decoder_;
   Opening opening_;

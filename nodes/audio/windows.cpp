@@ -11,17 +11,17 @@ constexpr std::size_t opening_s = 120;
 
 }  // namespace
 
-WindowReader::WindowReader(Source source, int rate_hz, double window_s)
+WindowReader::WindowReader(Source source, Rate rate, double window_s)
     : source_(std::move(source)),
-      rate_hz_(rate_hz),
-      window_samples_(std::max(std::llround(window_s * rate_hz), 1LL)),
-      reader_(naming_errors(source_.path, [&] { return ChannelReader(source_, rate_hz); })) {
+      rate_hz_(rate.hz),
+      window_samples_(std::max(std::llround(window_s * rate.hz), 1LL)),
+      reader_(naming_errors(source_.path, [&] { return ChannelReader(source_, rate); })) {
   if (reader_.channels().size() == 1) {
     fill(0);
     return;
   }
-  fill(opening_s * rate_hz);
-  mix_ = find_mix(reader_.channels(), rate_hz);
+  fill(opening_s * rate.hz);
+  mix_ = find_mix(reader_.channels(), rate.hz);
   if (mix_ && mix_->has_silent_channel()) mix_.reset();
 }
 

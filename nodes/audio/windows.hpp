@@ -18,7 +18,7 @@ struct Window {
 /// source later hold different talkers, they are sides from that window on, so none are mixed.
 class WindowReader {
  public:
-  WindowReader(Source source, int rate_hz, double window_s);
+  WindowReader(Source source, Rate rate, double window_s);
 
   /// The next window for each side, in order. The last is shorter; then there are none.
   std::vector<Window> next();

@@ -6,8 +6,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "nodes/audio/resampler.hpp"
-
 namespace earmark::channel {
 namespace {
 
@@ -182,14 +180,6 @@ void mix(audio::Waveform& audio, const audio::Waveform& noise, double snr_db) {
   if (noise_rms == 0) return;
   add_delayed(audio.samples, noise.samples, 0,
               rms_of(audio.samples) / noise_rms * amplitude_of(-snr_db));
-}
-
-std::vector<float> resampled(std::span<const float> samples, int from_hz, int to_hz) {
-  audio::Resampler resampler(from_hz, to_hz);
-  std::vector<float> result;
-  resampler.push(samples, result);
-  resampler.finish(result);
-  return result;
 }
 
 }  // namespace earmark::channel

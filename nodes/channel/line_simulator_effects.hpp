@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "nodes/audio/resampler.hpp"
 #include "nodes/audio/waveform.hpp"
 #include "nodes/numeric/random.hpp"
 
@@ -61,6 +62,6 @@ void mix(audio::Waveform& audio, const audio::Waveform& noise, double snr_db);
 /// Encodes and decodes with GSM 06.10, by way of 8 kHz. Samples beyond full scale are clipped.
 void pass_through_gsm(audio::Waveform& audio);
 
-std::vector<float> resampled(std::span<const float> samples, int from_hz, int to_hz);
+using audio::resampled;
 
 }  // namespace earmark::channel

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 Destination::Destination(ExportOptions options) : options_(std::move(options)) {
   const std::string& out = options_.out;
   const Format& format = options_.format;
-  if (out == "-" && format.value_name == "features" && isatty(STDOUT_FILENO) != 0) {
+  if (out == "-" && format.value_name != "speech" && isatty(STDOUT_FILENO) != 0) {
     graph::fail("{} is binary; give --out, or pipe it into another program", format.name);
   }
   if (!options_.scp.empty() && (format.kind != Format::Kind::ark || out == "-")) {

@@ -19,13 +19,17 @@ struct Format {
 };
 
 /// The first format for a value is its default.
-inline constexpr std::array<Format, 6> formats{{
+inline constexpr std::array<Format, 10> formats{{
     {Format::Kind::rttm, "rttm", "speech", ".rttm"},
     {Format::Kind::segments, "segments", "speech", "segments"},
     {Format::Kind::audacity, "audacity", "speech", ".txt", true},
     {Format::Kind::ark, "ark", "features", ".ark"},
     {Format::Kind::npy, "npy", "features", ".npy", true},
     {Format::Kind::htk, "htk", "features", ".htk", true},
+    {Format::Kind::ark, "ark", "embedding", ".ark"},
+    {Format::Kind::npy, "npy", "embedding", ".npy", true},
+    {Format::Kind::ark, "ark", "voice", ".ark"},
+    {Format::Kind::npy, "npy", "voice", ".npy", true},
 }};
 
 struct ExportOptions {

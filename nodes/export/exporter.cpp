@@ -4,8 +4,25 @@
 
 #include "nodes/audio/source.hpp"
 #include "nodes/lists/table_cell.hpp"
+#include "nodes/vectors/domain.hpp"
 
 namespace earmark::exports {
+namespace {
+
+std::string numbers_of(const api::Piece& piece, const std::string& output, const Format& format) {
+  if (format.value_name == features::Features::port_name) {
+    const auto& features = piece.get<features::Features>(output);
+    return format.kind == Format::Kind::ark   ? kaldi_matrix(features.frames)
+           : format.kind == Format::Kind::npy ? npy_array(features.frames)
+                                              : htk_parameters(features);
+  }
+  const std::span<const float> values = format.value_name == vectors::Voice::port_name
+                                            ? piece.get<vectors::Voice>(output).direction
+                                            : piece.get<vectors::Embedding>(output).values;
+  return format.kind == Format::Kind::ark ? kaldi_vector(values) : npy_array(values);
+}
+
+}  // namespace
 
 Exporter::Exporter(const ExportOptions& options, std::string output, const std::string& key_table,
                    graph::Observer& observer)
@@ -47,11 +64,7 @@ void Exporter::add(const api::Piece& piece) {
     track.key = key_with(format_.kind == Format::Kind::rttm ? "" : side);
     return append_spans(track.spans, piece.get<sad::Speech>(output_), piece.start_s);
   }
-  const auto& features = piece.get<features::Features>(output_);
-  write(key_with(side + part), piece.side, piece.start_s,
-        format_.kind == Format::Kind::ark   ? kaldi_matrix(features.frames)
-        : format_.kind == Format::Kind::npy ? npy_array(features.frames)
-                                            : htk_parameters(features));
+  write(key_with(side + part), piece.side, piece.start_s, numbers_of(piece, output_, format_));
 }
 
 void Exporter::write_speech() {

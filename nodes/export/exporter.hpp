@@ -11,7 +11,7 @@
 namespace earmark::exports {
 
 /// Names the pieces of a run and writes one of their outputs. The parts of a long recording are
-/// joined again for speech, and have a key each for features.
+/// joined again for speech, and have a key each for features and embeddings.
 class Exporter {
  public:
   /// `key_table` names a TSV file for what each key stands for, or is empty.

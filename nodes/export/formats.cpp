@@ -13,14 +13,25 @@ namespace {
 
 std::string seconds_text(long ms) { return fmt::format("{}.{:03}", ms / 1000, ms % 1000); }
 
-void append_floats(std::string& bytes, const numeric::Matrix& matrix) {
+void append_floats(std::string& bytes, std::span<const float> values) {
   static_assert(std::endian::native == std::endian::little);
-  if (matrix.values().empty()) return;
-  bytes.append(reinterpret_cast<const char*>(matrix.values().data()), matrix.values().size_bytes());
+  if (values.empty()) return;
+  bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
 }
 
 void append_big_endian(std::string& bytes, std::uint32_t value, int width) {
   while (width-- > 0) bytes += static_cast<char>(value >> (8 * width));
+}
+
+std::string npy_of_shape(std::string_view shape, std::span<const float> values) {
+  constexpr std::size_t data_offset = 128;  // A multiple of 64, with room for any shape.
+  std::string bytes("\x93NUMPY\1\0", 8);
+  audio::append_little_endian(bytes, data_offset - 10, 2);
+  bytes += fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}", shape);
+  bytes.resize(data_offset - 1, ' ');
+  bytes += '\n';
+  append_floats(bytes, values);
+  return bytes;
 }
 
 }  // namespace
@@ -69,20 +80,23 @@ std::string kaldi_matrix(const numeric::Matrix& matrix) {
     bytes += '\4';
     audio::append_little_endian(bytes, size, 4);
   }
-  append_floats(bytes, matrix);
+  append_floats(bytes, matrix.values());
+  return bytes;
+}
+
+std::string kaldi_vector(std::span<const float> values) {
+  std::string bytes("\0BFV \4", 6);
+  audio::append_little_endian(bytes, values.size(), 4);
+  append_floats(bytes, values);
   return bytes;
 }
 
 std::string npy_array(const numeric::Matrix& matrix) {
-  constexpr std::size_t data_offset = 128;  // A multiple of 64, with room for any shape.
-  std::string bytes("\x93NUMPY\1\0", 8);
-  audio::append_little_endian(bytes, data_offset - 10, 2);
-  bytes += fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                       matrix.rows(), matrix.columns());
-  bytes.resize(data_offset - 1, ' ');
-  bytes += '\n';
-  append_floats(bytes, matrix);
-  return bytes;
+  return npy_of_shape(fmt::format("{}, {}", matrix.rows(), matrix.columns()), matrix.values());
+}
+
+std::string npy_array(std::span<const float> values) {
+  return npy_of_shape(fmt::format("{},", values.size()), values);
 }
 
 std::string htk_parameters(const features::Features& features) {

@@ -26,8 +26,10 @@ std::string audacity_labels(std::span<const SpeechSpan> spans);
 
 /// What follows "key " in a binary archive.
 std::string kaldi_matrix(const numeric::Matrix& matrix);
+std::string kaldi_vector(std::span<const float> values);
 /// Format 1.0, float32, row-major.
 std::string npy_array(const numeric::Matrix& matrix);
+std::string npy_array(std::span<const float> values);
 /// Big-endian, of the kind USER.
 std::string htk_parameters(const features::Features& features);
 

@@ -15,6 +15,8 @@ namespace {
 
 using std::numbers::pi;
 
+constexpr double filterbank_low_hz = 20;
+
 double mel_of(double hz) { return std::log1p(hz / 700); }
 
 double equal_loudness(double mel) {
@@ -100,6 +102,15 @@ CepstrumPlan make_plan(const CepstrumOptions& options, int rate_hz, std::size_t 
   return plan;
 }
 
+Features run_plan(const audio::Waveform& audio, const Framing& framing, const CepstrumPlan& plan,
+                  std::size_t columns) {
+  Features result{numeric::Matrix(framing.count, columns), framing.shift_s};
+  numeric::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
+    cepstra_of_frames(audio.samples, framing, plan, begin, end, result.frames);
+  });
+  return result;
+}
+
 enum class Outputs { log_mel, mfcc, plp };
 
 Features cepstra_of(const audio::Waveform& audio, const CepstrumOptions& options, Outputs outputs) {
@@ -107,14 +118,32 @@ Features cepstra_of(const audio::Waveform& audio, const CepstrumOptions& options
   const Framing framing(audio, options.frames);
   CepstrumPlan plan = make_plan(options, audio.rate_hz, framing.window, outputs == Outputs::plp);
   if (outputs == Outputs::log_mel) plan.transform = {};
-  Features result{numeric::Matrix(framing.count, options.cepstra), framing.shift_s};
-  numeric::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
-    cepstra_of_frames(audio.samples, framing, plan, begin, end, result.frames);
-  });
-  return result;
+  return run_plan(audio, framing, plan, options.cepstra);
 }
 
 }  // namespace
+
+Features filterbank(const audio::Waveform& audio, const FilterbankOptions& options) {
+  Framing framing(audio, options.frames);
+  framing.gain = static_cast<float>(options.scale) * (options.normalise_peak ? framing.gain : 1);
+  const CepstrumOptions bands{.frames = options.frames,
+                              .band_hz = {filterbank_low_hz, audio.rate_hz / 2.0},
+                              .filters = options.filters,
+                              .cepstra = 0,
+                              .c0 = true};
+  CepstrumPlan plan = make_plan(bands, audio.rate_hz, framing.window, /*all_pole=*/false);
+  plan.has_filterbank_floor = true;
+  for (std::size_t j = 0; j < framing.window; ++j) {
+    plan.taper[j] = std::pow(0.5 - 0.5 * std::cos(2 * pi * j / (framing.window - 1)), 0.85);
+  }
+  return run_plan(audio, framing, plan, options.filters);
+}
+
+std::size_t filters_under(double hz, int rate_hz, std::size_t filters) {
+  const double lowest = mel_of(filterbank_low_hz);
+  const double spacing = (mel_of(rate_hz / 2.0) - lowest) / static_cast<double>(filters + 1);
+  return std::min(filters, static_cast<std::size_t>((mel_of(hz) - lowest) / spacing));
+}
 
 Features log_mel(const audio::Waveform& audio, std::array<double, 2> band_hz, int filters) {
   return cepstra_of(audio, {.band_hz = band_hz, .filters = filters, .cepstra = filters, .c0 = true},

@@ -29,4 +29,18 @@ Features mfcc(const audio::Waveform& audio, const CepstrumOptions& options);
 /// roots, then the cepstra of an all-pole model whose order is the last cepstrum's index.
 Features plp(const audio::Waveform& audio, const CepstrumOptions& options);
 
+struct FilterbankOptions {
+  FrameOptions frames;
+  int filters = 80;
+  double scale = 1;             ///< Multiplies the samples.
+  bool normalise_peak = false;  ///< Brings the largest sample to 1 first.
+};
+
+/// Log mel energies from 20 Hz to half the rate, with Povey's window: those of Kaldi's
+/// compute-fbank-feats with --dither=0 --snip-edges=false, less a last frame that is incomplete.
+Features filterbank(const audio::Waveform& audio, const FilterbankOptions& options);
+
+/// How many of filterbank()'s filters have their centre under `hz`.
+std::size_t filters_under(double hz, int rate_hz, std::size_t filters);
+
 }  // namespace earmark::features

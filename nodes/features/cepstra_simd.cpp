@@ -192,7 +192,9 @@ void cepstra_kernel(std::span<const float> samples, const Framing& framing,
       mel.set(m, weighted_sum(plan.filters[m].weights, power, plan.filters[m].first_bin));
     }
     for (std::size_t m = 0; m < bands; ++m) {
-      const V log = hn::Log(Floats(), mel[m] + all(filter_floor));
+      const V floored = plan.has_filterbank_floor ? hn::Max(mel[m], all(filterbank_floor))
+                                                  : mel[m] + all(filter_floor);
+      const V log = hn::Log(Floats(), floored);
       mel.set(m, plan.all_pole ? hn::Exp(Floats(), log * all(1.0F / 3)) : log);
     }
     for (std::size_t c = 0; c < outputs; ++c) {

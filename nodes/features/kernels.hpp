@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace earmark::features {
 
 /// Added to each filter's output, about 110 dB under the waveform's peak.
 inline constexpr float filter_floor = 1e-9F;
+/// The least output of a filterbank's filter, as in Kaldi.
+inline constexpr float filterbank_floor = std::numeric_limits<float>::epsilon();
 
 struct MelFilter {
   std::size_t first_bin = 0;
@@ -30,6 +33,7 @@ struct CepstrumPlan {
   /// Without rows, the log outputs are the result.
   numeric::Matrix transform;
   bool all_pole = false;
+  bool has_filterbank_floor = false;  ///< In place of `filter_floor`.
   std::size_t first_cepstrum = 0;
 };
 

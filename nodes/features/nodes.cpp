@@ -46,6 +46,21 @@ struct PlpNode {
   Features operator()(const Waveform& audio) const { return plp(audio, options); }
 };
 
+struct FilterbankNode {
+  using Options = FilterbankOptions;
+  static void describe(Spec& spec, Options& options) {
+    spec.node("features.fbank", Scope::segment,
+              "Log mel filterbank energies from 20 Hz to half the rate, as Kaldi computes them "
+              "without dither and without snipping the edges.");
+    describe_frames(spec, options.frames);
+    spec.option("filters", options.filters, {2, 256}, "How many triangular mel filters.");
+    spec.option("scale", options.scale, {1, 32768},
+                "What full scale counts as. Kaldi's own programs use 32768.");
+  }
+  Options options;
+  Features operator()(const Waveform& audio) const { return filterbank(audio, options); }
+};
+
 struct EnergyNode {
   using Options = FrameOptions;
   static void describe(Spec& spec, Options& options) {
@@ -127,6 +142,7 @@ struct NormaliseNode {
 void add_features_nodes(graph::Registry& registry) {
   registry.add(graph::node_type<MfccNode>());
   registry.add(graph::node_type<PlpNode>());
+  registry.add(graph::node_type<FilterbankNode>());
   registry.add(graph::node_type<EnergyNode>());
   registry.add(graph::node_type<RastaNode>());
   registry.add(graph::node_type<DeltasNode>());

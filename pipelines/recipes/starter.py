@@ -14,13 +14,20 @@ CREDIT = "LibriSpeech (Panayotov, Chen, Povey and Khudanpur, 2015), CC BY 4.0"
 
 
 def build_default(
-    earmark: Earmark, corpus: Path, out: Path, name: str, settings: Sequence[str]
+    earmark: Earmark,
+    corpus: Path,
+    out: Path,
+    name: str,
+    settings: Sequence[str],
+    pipeline: str = "default",
+    background: Path | None = None,
 ) -> Path:
     out.mkdir(parents=True, exist_ok=True)
     trained, system = out / f"{name}.trained", out / f"{name}.system"
     earmark.run(
         "train",
-        *("--pipeline", "default", "--list", corpus / "background.tsv", *each("--set", settings)),
+        *("--pipeline", pipeline, "--list", background or corpus / "background.tsv"),
+        *each("--set", settings),
         *("--credit", CREDIT, "--work", out / "work", "--out", trained),
     )
     dev = corpus / "dev"
@@ -40,7 +47,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NODE.OPTION=VALUE",
-        help="override the default pipeline; may be repeated",
+        help="override the pipeline; may be repeated",
     )
 
 

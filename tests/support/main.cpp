@@ -1,2 +1,14 @@
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
+
+#include <cstdlib>
+
+#include "tests/support/scratch.hpp"
+
+int main(int argc, char** argv) {
+  // No test finds the networks that the user has installed, or writes to the user's cache.
+  const earmark::testing::Scratch home;
+  setenv("EARMARK_MODELS", (home / "models").c_str(), 1);
+  setenv("XDG_CACHE_HOME", (home / "cache").c_str(), 1);
+  return doctest::Context(argc, argv).run();
+}

@@ -48,8 +48,7 @@ void WindowItem::read_from(OpenRecording& open) {
       return;
     }
   }
-  if (!open.reader)
-    open.reader.emplace(source, extraction_.extractor.rate_hz(), extraction_.window_s);
+  if (!open.reader) open.reader.emplace(source, extraction_.extractor.rate(), extraction_.window_s);
   for (; open.decoded < *number_; ++open.decoded) open.reader->next();
   std::vector<audio::Window> channels = open.reader->next();
   ++open.decoded;

@@ -18,7 +18,7 @@ Turns within(const Turns& turns, double start_s, double end_s) {
 
 class ExcerptItem : public graph::Item {
  public:
-  ExcerptItem(Excerpt excerpt, int rate_hz) : sample{std::move(excerpt)}, rate_hz_(rate_hz) {}
+  ExcerptItem(Excerpt excerpt, audio::Rate rate) : sample{std::move(excerpt)}, rate_(rate) {}
 
   std::shared_ptr<graph::Item> read() override {
     const audio::Source& source = sample.excerpt.source;
@@ -56,7 +56,7 @@ class ExcerptItem : public graph::Item {
     graph::for_each_block(2, source.bytes && source.bytes->size() > 4'000'000 ? 1 : 2,
                           [&](auto begin, auto end) {
                             if (begin == 0)
-                              speech = audio::load(source, rate_hz_, &sample.remarks, &origin.side);
+                              speech = audio::load(source, rate_, &sample.remarks, &origin.side);
                             if (end == 2) origin.content = audio::content_hash(source);
                           });
     const double end_s = source.start_s + speech.seconds();
@@ -70,7 +70,7 @@ class ExcerptItem : public graph::Item {
     segments.push_back(std::move(envelope));
   }
 
-  int rate_hz_;
+  audio::Rate rate_;
 };
 
 }  // namespace
@@ -101,7 +101,7 @@ void extract_samples(const Excerpts& excerpts, const Extractor& extractor,
   const auto source = [&]() -> std::shared_ptr<graph::Item> {
     std::optional<Excerpt> excerpt = excerpts();
     if (!excerpt) return nullptr;
-    return std::make_shared<ExcerptItem>(std::move(*excerpt), extractor.rate_hz());
+    return std::make_shared<ExcerptItem>(std::move(*excerpt), extractor.rate());
   };
   graph::run_in_order<ExcerptItem>(source, {.segment = extractor.segment_steps()}, resources,
                                    commit_interval, [&](auto items) {
@@ -114,7 +114,7 @@ void extract_samples(const Excerpts& excerpts, const Extractor& extractor,
 }
 
 Sample extract_sample(Excerpt excerpt, const Extractor& extractor) {
-  ExcerptItem item(std::move(excerpt), extractor.rate_hz());
+  ExcerptItem item(std::move(excerpt), extractor.rate());
   item.read();
   for (graph::Envelope& envelope : item.segments) {
     for (const graph::Step& step : extractor.segment_steps()) step(envelope);

@@ -14,7 +14,7 @@ Extractor::Extractor(graph::System system, graph::Observer& observer)
       resources_{.observer = &observer},
       steps_(graph::segment_steps(system_, system_.pipeline.snapshot_cut(), resources_,
                                   graph::Snapshots::keep)),
-      rate_hz_(audio::decoding_rate_hz(system_.pipeline)) {
+      rate_(audio::decoding_rate(system_.pipeline)) {
   steps_.emplace_back([](graph::Envelope& envelope) {
     envelope.segment = nullptr;
     envelope.values.clear();

@@ -5,6 +5,7 @@
 
 #include "apps/search/speakers/origin.hpp"
 #include "graph/segment_chain.hpp"
+#include "nodes/audio/rate.hpp"
 #include "nodes/audio/source.hpp"
 
 namespace earmark::speakers {
@@ -20,7 +21,7 @@ class Extractor {
   Extractor& operator=(const Extractor&) = delete;
 
   const graph::System& system() const { return system_; }
-  int rate_hz() const { return rate_hz_; }
+  audio::Rate rate() const { return rate_; }
   /// They leave each segment's voiceprint in its envelope, and nothing else that is large.
   std::span<const graph::Step> segment_steps() const { return steps_; }
 
@@ -28,7 +29,7 @@ class Extractor {
   graph::System system_;
   graph::Resources resources_;
   std::vector<graph::Step> steps_;
-  int rate_hz_;
+  audio::Rate rate_;
 };
 
 /// Samples in memory, as a segment or a window for the flow.

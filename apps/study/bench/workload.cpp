@@ -37,9 +37,10 @@ void add_trials(graph::Job& job) {
 }
 
 /// A segment for each side of the recording's start, as long as one segment may be.
-void add_recording(Workload& workload, const audio::Source& source, double most_s, int rate_hz) {
-  most_s = std::min(most_s, static_cast<double>(audio::max_loaded_samples) / rate_hz);
-  audio::WindowReader reader(source, rate_hz, most_s);
+void add_recording(Workload& workload, const audio::Source& source, double most_s,
+                   audio::Rate rate) {
+  most_s = std::min(most_s, static_cast<double>(audio::max_loaded_samples) / rate.hz);
+  audio::WindowReader reader(source, rate, most_s);
   for (const audio::Window& window : reader.next()) {
     audio::Source side = source;
     side.channel = window.channel;
@@ -75,7 +76,7 @@ Workload made_workload(double audio_s, int rate_hz) {
   return made;
 }
 
-Workload found_workload(const std::vector<std::string>& paths, double most_s, int rate_hz,
+Workload found_workload(const std::vector<std::string>& paths, double most_s, audio::Rate rate,
                         graph::Observer& observer) {
   Workload found;
   audio::Walker walker(paths);
@@ -87,7 +88,7 @@ Workload found_workload(const std::vector<std::string>& paths, double most_s, in
         entry->kind == audio::Entry::Kind::failed
             ? entry->cause
             : graph::failure_of([&] {
-                add_recording(found, entry->source, most_s - found.audio_s, rate_hz);
+                add_recording(found, entry->source, most_s - found.audio_s, rate);
               }).message;
     if (!cause.empty()) observer.failure(entry->source.path, cause);
   }
@@ -96,12 +97,12 @@ Workload found_workload(const std::vector<std::string>& paths, double most_s, in
   return found;
 }
 
-Workload listed_workload(graph::Job job, int rate_hz) {
+Workload listed_workload(graph::Job job, audio::Rate rate) {
   std::vector<double> lengths_s(job.segments.size());
   numeric::for_each_block(lengths_s.size(), 1, [&](std::size_t i, std::size_t) {
     const auto& source = std::any_cast<const audio::Source&>(job.segments[i].source);
     // The timed run reports a failure.
-    graph::failure_of([&] { lengths_s[i] = audio::load(source, rate_hz).seconds(); });
+    graph::failure_of([&] { lengths_s[i] = audio::load(source, rate).seconds(); });
   });
   return {std::move(job), std::accumulate(lengths_s.begin(), lengths_s.end(), 0.0)};
 }

@@ -4,6 +4,7 @@
 
 #include "graph/node_type.hpp"
 #include "nodes/audio/content_hash.hpp"
+#include "nodes/audio/load.hpp"
 #include "nodes/audio/windows.hpp"
 #include "nodes/audio/write_wav.hpp"
 #include "nodes/registry.hpp"
@@ -68,6 +69,8 @@ TEST_CASE("what cannot be loaded is named with its cause") {
   CHECK_HAS(try_load(source_with("words, and no sound at all")).error, "is not audio");
   audio::write_wav(path, sine(440, 8000));
   CHECK_HAS(try_load({path}, 16000).error, "is 8 kHz audio, and this system needs 16 kHz");
+  CHECK(audio::load({path}, {16000, 8000}).samples.size() ==
+        2 * audio::load({path}, 8000).samples.size());
   CHECK(try_load({path, 0}).error.empty());
   CHECK(try_load({.path = path, .fault = "is ambiguous"}).error == path + ": is ambiguous");
   CHECK_HAS(try_load({path, 1}).error, "has no side B");
