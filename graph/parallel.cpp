@@ -7,10 +7,15 @@
 
 #include <algorithm>
 
+#include "graph/cpu_quota.hpp"
+
 namespace earmark::graph {
 
 void with_threads(int threads, const std::function<void()>& work) {
-  if (threads == 0) threads = tbb::info::default_concurrency();
+  if (threads == 0) {
+    const int cores = tbb::info::default_concurrency();
+    threads = std::min(cores, cpu_quota().value_or(cores));
+  }
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute(work);
 }

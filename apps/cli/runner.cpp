@@ -37,7 +37,7 @@ std::vector<Option> with_run_options(std::vector<Option> own) {
         .value_name = "NODE.OPTION=VALUE",
         .help = "override the pipeline file; may be repeated",
         .repeatable = true},
-       {"threads", "N", "threads to use (default: one per core)"},
+       {"threads", "N", "threads to use (default: one per core, within any CPU quota)"},
        {"memory", "SIZE", "memory for waiting segments and models; the rest goes to disk (1G)"},
        {"work", "DIR", "keep finished work here, to resume from and to reuse in later runs"},
        {"trace", "FILE", "write a timeline that Perfetto opens", Option::Role::output},
