@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 
 #include "nodes/audio/codecs.hpp"
@@ -8,11 +9,13 @@
 namespace earmark::audio {
 namespace {
 
+constexpr int frames_per_s = 50;
+
 /// ffmpeg drops AMR's silence frames. So it is given the speech frames alone, and the silence is
 /// put back here. The frame sizes are those of RFC 4867's storage format.
 class AmrDecoder : public Decoder {
  public:
-  explicit AmrDecoder(const Slice& file) {
+  AmrDecoder(const Slice& file, double lead_s) : is_speech_(std::llround(lead_s * frames_per_s)) {
     const bool is_wide = file.read(0, 8) == "#!AMR-WB";
     constexpr std::array<std::size_t, 16> narrow{13, 14, 16, 18, 20, 21, 27, 32,
                                                  6,  7,  6,  6,  1,  1,  1,  1};
@@ -48,7 +51,7 @@ class AmrDecoder : public Decoder {
   }
 
   std::size_t read(std::span<float> out) override {
-    const std::size_t frame_samples = format_.rate_hz / 50;
+    const std::size_t frame_samples = format_.rate_hz / frames_per_s;
     if (position_ == is_speech_.size() * frame_samples) return 0;
     out = out.first(std::min(out.size(), frame_samples - position_ % frame_samples));
     std::size_t count = out.size();
@@ -72,7 +75,7 @@ class AmrDecoder : public Decoder {
 DecoderPointer open_amr(const Slice& file) {
   const std::string start = file.read(0, 9);
   if (start.starts_with("#!AMR\n") || start == "#!AMR-WB\n") {
-    return std::make_unique<AmrDecoder>(file);
+    return std::make_unique<AmrDecoder>(file, 0);
   }
   return open_ffmpeg({file, "amr"});
 }
@@ -82,7 +85,7 @@ DecoderPointer open_3gp(const Slice& file, int track) {
   const auto ffmpeg = run_ffmpeg(wanted, 0, {"-c:a", "copy", "-f", "amr", "pipe:1"});
   const Slice frames(Blob::spool([&](std::span<char> out) { return ffmpeg->read(out); }));
   if (!ffmpeg->wait()) return open_ffmpeg(wanted);
-  DecoderPointer decoder = std::make_unique<AmrDecoder>(frames);
+  DecoderPointer decoder = std::make_unique<AmrDecoder>(frames, probe_lead_s(wanted));
   if (!ffmpeg->complaint({"Packet corrupt", "partial file"}).empty()) decoder->remark(cut_short);
   return decoder;
 }

@@ -82,10 +82,9 @@ DecoderPointer open_with_ffmpeg(const Slice& content, std::string_view demuxer, 
   if (demuxer == "amr") return open_amr(content);
   if (demuxer == "mpegts") return open_transport_stream(content, track);
   if (content.read(4, 5) == "ftyp3") return open_3gp(content, track);
-  const auto starts =
-      demuxer == "mpeg" ? probe_tracks(content, demuxer) : std::vector<TrackStart>();
-  return open_ffmpeg({content, std::string(demuxer), track,
-                      track < std::ssize(starts) ? starts[track].lead_s : 0});
+  FfmpegTrack wanted{content, std::string(demuxer), track};
+  if (demuxer == "mpeg") wanted.lead_s = probe_lead_s(wanted);
+  return open_ffmpeg(std::move(wanted));
 }
 
 DecoderPointer open_file(const JoinedFile& file, std::string_view extension, int track) {

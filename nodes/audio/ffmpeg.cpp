@@ -35,38 +35,42 @@ std::unique_ptr<Process> run_on(const Slice& file, std::string_view demuxer,
 }
 
 /// ffprobe leaves out a time that it does not know.
-std::optional<double> start_of(const nlohmann::json& object) {
-  if (!object.contains("start_time")) return {};
-  return std::stod(object["start_time"].get<std::string>());
+std::optional<double> seconds_in(const nlohmann::json& stream, const char* field) {
+  if (!stream.contains(field)) return {};
+  return std::stod(stream[field].get<std::string>());
 }
 
-/// A transport stream's programmes each have a clock of their own.
-double programme_start_s(nlohmann::json& report, const nlohmann::json& stream) {
+/// The streams that are played with one. A transport stream's programmes each have their own clock.
+nlohmann::json programme_of(nlohmann::json& report, const nlohmann::json& stream) {
   for (nlohmann::json& programme : report["programs"]) {
-    bool holds_stream = false;
-    std::vector<double> starts;
     for (const nlohmann::json& member : programme["streams"]) {
-      holds_stream |= member.value("index", -1) == stream.value("index", 0);
-      if (const auto start_s = start_of(member)) starts.push_back(*start_s);
+      if (member.value("index", -1) == stream.value("index", 0)) return programme["streams"];
     }
-    if (holds_stream && !starts.empty()) return std::ranges::min(starts);
   }
-  return start_of(report["format"]).value_or(0);
+  return report["streams"];
+}
+
+TrackStart start_among(const nlohmann::json& programme, const nlohmann::json& stream) {
+  std::vector<double> times_s;
+  for (const nlohmann::json& member : programme) {
+    const auto start_s = seconds_in(member, "start_time");
+    if (!start_s) continue;
+    times_s.insert(times_s.end(),
+                   {*start_s, *start_s + seconds_in(member, "duration").value_or(0)});
+  }
+  if (times_s.empty()) return {};
+  const auto [first_s, last_s] = std::ranges::minmax(times_s);
+  const double wait_s = seconds_in(stream, "start_time").value_or(first_s) - first_s;
+  return {first_s, last_s, wait_s < max_gap_s ? wait_s : 0};
 }
 
 }  // namespace
 
 std::unique_ptr<Process> run_ffmpeg(const FfmpegTrack& track, std::uint64_t from_s,
                                     std::initializer_list<std::string> output) {
+  std::vector<std::string> words{"ffmpeg", "-nostdin", "-v", "level+warning", "-threads", "1"};
   // By default, ffmpeg closes any gap of over 10 s in a stream whose clock may jump.
-  std::vector<std::string> words{"ffmpeg",
-                                 "-nostdin",
-                                 "-v",
-                                 "level+warning",
-                                 "-threads",
-                                 "1",
-                                 "-dts_delta_threshold",
-                                 std::to_string(max_gap_s)};
+  words.insert(words.end(), {"-dts_delta_threshold", std::to_string(max_gap_s)});
   if (from_s > 0) words.insert(words.end(), {"-ss", std::to_string(from_s)});
   std::vector<std::string> after{
       "-map", fmt::format("0:a:{}", track.number), "-map_metadata", "-1", "-map_chapters", "-1"};
@@ -75,14 +79,8 @@ std::unique_ptr<Process> run_ffmpeg(const FfmpegTrack& track, std::uint64_t from
 }
 
 std::vector<TrackStart> probe_tracks(const Slice& file, std::string_view demuxer) {
-  std::vector<std::string> words{
-      "ffprobe",
-      "-v",
-      "quiet",
-      "-of",
-      "json",
-      "-show_entries",
-      "program=program_id:stream=index,codec_type,start_time:format=start_time"};
+  const std::string fields = "program=program_id:stream=index,codec_type,start_time,duration";
+  std::vector<std::string> words{"ffprobe", "-v", "quiet", "-of", "json", "-show_entries", fields};
   // A program stream's track is only found where its first packet is.
   if (demuxer == "mpeg") words.emplace_back("-count_packets");
   const auto ffprobe = run_on(file, demuxer, std::move(words), {});
@@ -91,11 +89,14 @@ std::vector<TrackStart> probe_tracks(const Slice& file, std::string_view demuxer
   if (!ffprobe->wait() || !report.is_object()) return tracks;  // Decoding it gives the cause.
   for (const nlohmann::json& stream : nlohmann::json(report["streams"])) {
     if (stream.value("codec_type", "") != "audio") continue;
-    const double programme_s = programme_start_s(report, stream);
-    const double lead_s = start_of(stream).value_or(programme_s) - programme_s;
-    tracks.push_back({programme_s, lead_s > 0 && lead_s < max_gap_s ? lead_s : 0});
+    tracks.push_back(start_among(programme_of(report, stream), stream));
   }
   return tracks;
+}
+
+double probe_lead_s(const FfmpegTrack& track) {
+  const std::vector<TrackStart> starts = probe_tracks(track.file, track.demuxer);
+  return track.number < std::ssize(starts) ? starts[track.number].lead_s : 0;
 }
 
 }  // namespace earmark::audio

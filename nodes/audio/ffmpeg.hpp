@@ -24,11 +24,13 @@ DecoderPointer open_ffmpeg(FfmpegTrack track);
 /// When an audio track begins, on its container's clock.
 struct TrackStart {
   double programme_s = 0;  ///< The first of the streams that are played with it.
+  double programme_end_s = 0;
   /// How much later the track itself does. In MPEG streams, ffmpeg leaves this out of its times.
   double lead_s = 0;
 };
 
 /// One for each audio track, from ffprobe.
 std::vector<TrackStart> probe_tracks(const Slice& file, std::string_view demuxer);
+double probe_lead_s(const FfmpegTrack& track);
 
 }  // namespace earmark::audio

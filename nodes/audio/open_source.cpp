@@ -32,7 +32,7 @@ SharedBlob bytes_of(const Source& source) {
 
 DecoderPointer open_source(const Source& source, const SharedBlob& bytes) {
   const std::string name = source.is_command ? "" : file_path_of(source);
-  const int tracks = count_tracks(Slice(bytes), name);
+  const int tracks = source.track == 0 ? 1 : count_tracks(Slice(bytes), name);
   if (!source.track && tracks > 1) {
     const Source file{.path = name};
     throw std::runtime_error(fmt::format("has {} audio tracks; say which, as in {} or {}", tracks,

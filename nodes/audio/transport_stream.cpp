@@ -17,6 +17,7 @@ struct TransportParts {
   Slice rest;
   int track = 0;
   std::optional<double> origin_s;  ///< The stream's clock at the timeline's start.
+  double end_s = 0;                ///< On the timeline, of the last part's longest stream.
 
   DecoderPointer operator()(double played_s) {
     while (rest.size > 0) {
@@ -26,11 +27,12 @@ struct TransportParts {
       return open_track(track, static_cast<int>(tracks.size()), [&](int number) {
         const TrackStart& start = tracks[number];
         double wait_s = start.programme_s - origin_s.value_or(start.programme_s) - played_s;
-        // Unless the clock runs on from the part before, this one follows it at once.
+        // Unless the clock runs on from the part before, this one follows its end.
         if (!origin_s || wait_s + start.lead_s < -1 || wait_s > max_gap_s) {
-          origin_s = start.programme_s - played_s;
-          wait_s = 0;
+          wait_s = std::clamp<double>(end_s - played_s, 0, max_gap_s);
+          origin_s = start.programme_s - played_s - wait_s;
         }
+        end_s = start.programme_end_s - *origin_s;
         return open_ffmpeg({part, "mpegts", number, wait_s + start.lead_s});
       });
     }

@@ -186,6 +186,11 @@ TEST_CASE_FIXTURE(MarkedFiles, "a marker keeps its time where a broadcast change
     write("joined", read("a.ts") + read(name));
     check("joined", (name == "later.ts" ? 30 : clip_s) + marker_s, name == "tracks.ts" ? 1 : 0);
   }
+  ffmpeg(picture(9) +
+         " -itsoffset 2 -i plain.wav -itsoffset 1 -i marked.wav "
+         "-map 0 -map 1 -ar 48000 late.ts -map 0 -map 2 -ar 48000 next.ts");
+  write("joined", read("late.ts") + read("next.ts"));
+  check("joined", 9 + 1 + marker_s);
   write("caught", read("a.ts").substr(read("a.ts").size() - 100) + read("codec.ts"));
   check("caught", marker_s);
 }
@@ -202,6 +207,13 @@ TEST_CASE_FIXTURE(MarkedFiles,
     CHECK_HAS(holed.remarks, "damaged");
     CHECK(std::abs(marker_in({8000, holed.samples}).value_or(0) - marker_s) < 0.1);
   }
+}
+
+TEST_CASE_FIXTURE(MarkedFiles, "a marker keeps its time in AMR that starts after the picture") {
+  remake();
+  must_run(*this, "sox marked.wav -C 7 -t amr-nb a.amr");
+  ffmpeg(picture(9) + " -itsoffset 3 -i a.amr -c:v mpeg4 -c:a copy a.3gp");
+  check("a.3gp", 3 + marker_s);
 }
 
 TEST_CASE_FIXTURE(MarkedFiles, "a walk gives every audio track, under a name that finds it again") {
