@@ -140,9 +140,11 @@ void read_kaldi_speakers(const KaldiFolder& folder, KaldiEntries& utterances) {
 
 std::vector<Recording> parse_kaldi_folder(const KaldiFolder& folder) {
   KaldiEntries entries = read_wav_scp(folder.wav_scp);
-  if (!folder.segments.text.empty()) entries = read_kaldi_segments(folder.segments, entries);
+  const bool has_segments = !folder.segments.name.empty();
+  if (has_segments) entries = read_kaldi_segments(folder.segments, entries);
   if (entries.recordings.empty()) {
-    throw std::runtime_error(folder.wav_scp.name + ": lists no recordings");
+    throw std::runtime_error((has_segments ? folder.segments : folder.wav_scp).name +
+                             ": lists no recordings");
   }
   read_kaldi_speakers(folder, entries);
   return std::move(entries.recordings);

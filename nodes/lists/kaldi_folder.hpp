@@ -6,7 +6,7 @@
 
 namespace earmark::lists {
 
-/// The files of a Kaldi data folder; all but the first may be empty.
+/// The files of a Kaldi data folder; all but the first may be absent, and then have no name.
 struct KaldiFolder {
   ListText wav_scp;
   ListText segments;

@@ -39,7 +39,8 @@ void parse(const std::string& input) {
   const lists::ListText whole{"list", input.substr(1)};
   std::array<lists::ListText, 5> files;
   const auto parts = lists::pieces_of(whole.text, "~");
-  for (std::size_t i = 0; i < files.size() && i < parts.size(); ++i) files[i].text = parts[i];
+  for (std::size_t i = 0; i < files.size() && i < parts.size(); ++i)
+    files[i] = {"part", std::string(parts[i])};
   switch (input[0] & 7) {
     case 0:
       lists::join_key(lists::parse_trials(files[0]), lists::parse_key(files[1]));

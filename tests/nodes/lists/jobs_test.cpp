@@ -136,6 +136,8 @@ TEST_CASE("wav.scp may point into an archive") {
   const audio::Source source = source_in(load_recordings(scratch / "data").at(0));
   CHECK(source.path == canonical(scratch / "data/wav.ark").string() + ":4");
   CHECK(source.fault == "");
+  scratch.write("data/segments", "");
+  CHECK_HAS(error_of([&] { load_recordings(scratch / "data"); }), "segments: lists no recordings");
 }
 
 TEST_CASE("a Kaldi folder gives recordings, enrolment and the audio of trials") {
