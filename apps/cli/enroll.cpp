@@ -87,7 +87,8 @@ ExitStatus enroll(Runner& runner) {
   std::optional<speakers::MarkedTurns> marks;
   if (arguments.has("rttm")) {
     marks.emplace(arguments.text("rttm"), arguments.text("rttm-speaker", arguments.positional[0]));
-    excerpts = marks->in(std::move(excerpts));
+    excerpts = marks->in(std::move(excerpts),
+                         {arguments.positional.begin() + 1, arguments.positional.end()});
   }
   enroller.enrol(labelled(std::move(excerpts), arguments));
   for (const auto& [name, gain] : enroller.gains()) report_gain(runner, name, gain);

@@ -51,7 +51,8 @@ scan::HitFormat hit_format(const Arguments& arguments) {
   if (chosen == Kind::rttm && arguments.has("doubtful")) {
     graph::fail("RTTM cannot mark a hit as doubtful; leave out --doubtful, or use TSV or JSON");
   }
-  return {arguments.has("json") ? Kind::json : chosen, arguments.has("doubtful")};
+  return {arguments.has("json") ? Kind::json : chosen, arguments.has("doubtful"),
+          arguments.positional};
 }
 
 scan::ScanOptions scan_options(const Arguments& arguments) {
@@ -77,7 +78,7 @@ class ScanOutputs {
   ScanOutputs(Runner& runner, bool follows)
       : out_path_(runner.arguments().text("out", "-")),
         report_path_(runner.arguments().text("report")),
-        out_(out_path_),
+        out_(out_path_, access),
         rewrites_(
             follows && out_path_ != "-" &&
             (!std::filesystem::exists(out_path_) || std::filesystem::is_regular_file(out_path_))),
@@ -95,10 +96,11 @@ class ScanOutputs {
   scan::Findings& findings() { return findings_; }
 
   void save() {
-    rewrites_ ? graph::write_file(out_path_, findings_.text()) : out_.commit();
+    rewrites_ ? graph::write_file(out_path_, findings_.text(), access) : out_.commit();
     if (report_path_.empty()) return;
     const auto folder = std::filesystem::absolute(report_path_).lexically_normal().parent_path();
-    graph::write_file(report_path_, report_page(findings_.results(), findings_.tally(), folder));
+    graph::write_file(report_path_, report_page(findings_.results(), findings_.tally(), folder),
+                      access);
   }
 
   /// Whether it is one of these files, which a scan that follows their folder must not chase.
@@ -110,6 +112,8 @@ class ScanOutputs {
 
  private:
   using Keep = scan::Findings::Keep;
+  /// They say who spoke where, so they are as private as the database.
+  static constexpr auto access = graph::OutputFile::Access::owner_only;
 
   std::string out_path_;
   std::string report_path_;
@@ -143,6 +147,9 @@ void follow(Runner& runner, speakers::Database& database, scan::Scanner& scanner
       scanner.run(paths, outputs.findings(),
                   [&](const std::string& path) { return watcher.take(path); });
       outputs.save();
+      for (const scan::FileResult& result : outputs.findings().results()) {
+        if (!result.failure.empty()) watcher.retry(result.path, Clock::now());
+      }
     }
     while (Clock::now() < next && !is_interrupted) std::this_thread::sleep_for(50ms);
   }

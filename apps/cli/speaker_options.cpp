@@ -52,7 +52,7 @@ speakers::Excerpts excerpts_after_name(Runner& runner) {
                                 time_option(arguments, "end")};
   if (span.end_s && *span.end_s <= span.start_s) graph::fail("--end must be later than --start");
   return speakers::walk_excerpts({arguments.positional.begin() + 1, arguments.positional.end()},
-                                 span, runner);
+                                 span, database_path(arguments), runner);
 }
 
 std::optional<double> rate_option(const Arguments& arguments) {

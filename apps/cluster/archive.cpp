@@ -28,7 +28,10 @@ std::size_t extract_share(const scan::Scanner& scanner, speakers::Database& snap
   const scan::ExtractionHooks hooks{
       .admit = admit,
       .first_needed = [&](const scan::Recording& recording) -> std::optional<std::int64_t> {
-        const std::string digits = graph::hash_bytes(recording.path).substr(0, 16);
+        // A file's tracks are found only by the shard that opens it.
+        const std::string file = audio::file_path_of(
+            {.path = recording.path, .track = audio::track_named_by(recording.path)});
+        const std::string digits = graph::hash_bytes(file).substr(0, 16);
         if (!shard.owns(std::stoull(digits, nullptr, 16))) return std::nullopt;
         const std::lock_guard lock(ledger_mutex);
         return scanner.seeks_cohort() ? 0 : ledger.first_needed(recording);

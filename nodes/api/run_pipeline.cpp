@@ -13,12 +13,6 @@
 namespace earmark::api {
 namespace {
 
-std::string name_below(const std::string& root, const std::string& path) {
-  const std::size_t start = path.find_first_not_of('/', root.size());
-  if (start != std::string::npos) return path.substr(start);
-  return path == "-" ? "stdin" : path.substr(path.rfind('/') + 1);
-}
-
 /// What a recording's parts share.
 struct OpenRecording {
   audio::Entry entry;
@@ -141,7 +135,7 @@ void run_pipeline(const graph::System& system, const std::vector<std::string>& p
     }
     return std::make_shared<RecordingPart>(
         std::make_shared<OpenRecording>(
-            OpenRecording{*entry, name_below(root, entry->source.path), rate, options}),
+            OpenRecording{*entry, audio::name_below(root, entry->source.path), rate, options}),
         pipeline);
   };
   graph::run_in_order<RecordingPart>(source, {.segment = steps}, options.resources, {},

@@ -53,6 +53,14 @@ std::string outermost_file(const std::string& path) {
   return path.substr(0, end);
 }
 
+std::string name_below(const std::string& root, const std::string& path) {
+  const std::size_t end = track_named_by(path) ? path.rfind('/') : path.size();
+  const std::size_t start = path.find_first_not_of('/', root.size());
+  if (start < end) return path.substr(start);
+  if (path.compare(0, end, "-") == 0) return "stdin" + path.substr(end);
+  return path.substr(path.rfind('/', end - 1) + 1);
+}
+
 Source source_of(const std::string& argument) {
   const std::size_t size = argument.size();
   if (size < 3 || argument[size - 2] != ':') return {argument};

@@ -48,6 +48,10 @@ inline std::string side_name(int channel) { return {static_cast<char>('A' + chan
 /// The start of `path` up to its first part that is not a folder: `a.tar` of `a.tar/b.wav`.
 std::string outermost_file(const std::string& path);
 
+/// What a walk from `root` calls the recording at `path`: the rest of the path, or the file's own
+/// name where it is the root.
+std::string name_below(const std::string& root, const std::string& path);
+
 /// A command-line argument: a path, or `path:A` unless a file has that very name.
 Source source_of(const std::string& argument);
 

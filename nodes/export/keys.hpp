@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 namespace earmark::exports {
 
@@ -10,6 +11,9 @@ namespace earmark::exports {
 /// with `_` for spaces and control characters, `%e9` for a byte that is not UTF-8, and no part that
 /// is empty or only dots.
 std::string key_from_name(std::string_view name);
+
+/// `name` as one word of an RTTM line, with `_` for spaces and control characters.
+std::string plain_word(std::string_view name);
 
 /// Gives each owner a key of its own.
 class Keys {
@@ -22,6 +26,19 @@ class Keys {
  private:
   std::unordered_map<std::string, std::string> by_owner_;
   std::unordered_map<std::string, int> claims_;
+};
+
+/// The keys that `run` gives the recordings of a walk through PATH arguments, for other commands'
+/// RTTM files. They must be asked for in the walk's order, those of failed recordings too.
+class RecordingKeys {
+ public:
+  explicit RecordingKeys(const std::vector<std::string>& arguments);
+
+  const std::string& of(const std::string& path);
+
+ private:
+  std::unordered_map<std::string, std::size_t> positions_;  ///< Of the arguments, by their path.
+  Keys keys_;
 };
 
 }  // namespace earmark::exports

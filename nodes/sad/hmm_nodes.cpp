@@ -1,5 +1,6 @@
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "graph/files.hpp"
 #include "graph/node.hpp"
@@ -11,12 +12,18 @@
 namespace earmark::sad {
 namespace {
 
+audio::Source source_in(const graph::Segment& segment) {
+  const auto* given = std::any_cast<audio::Source>(&segment.source);
+  return given != nullptr ? *given : audio::Source{.path = segment.name};
+}
+
 /// The RTTM files that training segments name, each read once.
 class ReferenceLabels {
  public:
   ReferenceLabels(const graph::Examples& examples, const gmm::Positions& chosen) {
     for (const std::size_t i : chosen) {
       const std::string path = graph::label(examples.segments[i]->labels, "rttm");
+      audio_of_[path].insert(source_in(*examples.segments[i]).path);
       if (path.empty() || files_.contains(path)) continue;
       auto& recordings = files_[path];
       const lists::ListText text{path, graph::read_file(path, lists::max_list_bytes)};
@@ -28,13 +35,16 @@ class ReferenceLabels {
   void apply(const graph::Segment& segment, HmmExample& example) const {
     const auto file = files_.find(graph::label(segment.labels, "rttm"));
     if (file == files_.end()) return;
-    const auto* given = std::any_cast<audio::Source>(&segment.source);
-    const audio::Source source = given != nullptr ? *given : audio::Source{.path = segment.name};
+    const audio::Source source = source_in(segment);
     const std::filesystem::path path = source.path;
     const Turns* turns = nullptr;
     for (const std::string& name : {path.stem().string(), path.filename().string(), segment.name}) {
       if (const auto found = file->second.find(name); found != file->second.end())
         turns = &found->second;
+    }
+    // A single file id serves a single recording.
+    if (file->second.size() == 1 && audio_of_.at(file->first).size() == 1) {
+      turns = &file->second.begin()->second;
     }
     if (turns == nullptr) {
       graph::fail("{} has no SPEAKER line for '{}'; add its speech, or empty its rttm cell",
@@ -57,6 +67,7 @@ class ReferenceLabels {
  private:
   using Turns = std::vector<lists::SpeakerTurn>;
   std::map<std::string, std::map<std::string, Turns>> files_;
+  std::map<std::string, std::set<std::string>> audio_of_;  ///< Those that name each file.
 };
 
 struct HmmDetectorNode {

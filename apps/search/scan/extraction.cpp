@@ -2,21 +2,8 @@
 
 #include "apps/search/scan/window_item.hpp"
 #include "nodes/audio/window_node.hpp"
-#include "nodes/diarization/diarization.hpp"
 
 namespace earmark::scan {
-namespace {
-
-std::size_t segments_node(const graph::Pipeline& pipeline) {
-  for (const auto& [name, node] : pipeline.outputs) {
-    if (*pipeline.nodes[node].type->output == *graph::type_of<diarization::Segments>()) return node;
-  }
-  graph::fail(
-      "the pipeline does not cut recordings into segments; name a 'diarization.segments' node in "
-      "[output]");
-}
-
-}  // namespace
 
 void extract_voices(const std::vector<std::string>& paths, const speakers::Extractor& extractor,
                     const graph::Resources& resources, const ExtractionHooks& hooks) {
@@ -26,7 +13,7 @@ void extract_voices(const std::vector<std::string>& paths, const speakers::Extra
                               hooks,
                               resources,
                               audio::window_length_s(system.pipeline),
-                              segments_node(system.pipeline),
+                              speakers::segments_node(system.pipeline),
                               system.recording_fingerprint()};
 
   const speakers::Locator locate(paths);

@@ -54,6 +54,8 @@ void Findings::add(std::span<const Finding> found, std::size_t speakers,
   std::string lines;
   for (const Finding& finding : found) {
     if (finding.is_repeat) continue;
+    if (finding.recording->kind != audio::Entry::Kind::skipped)
+      format_.meet(finding.recording->path);
     std::vector<Hit> turns;
     for (const speakers::Match& match : finding.matches) {
       const scoring::Verdict decision = match.decision(speakers, rates);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "nodes/audio/source.hpp"
-#include "nodes/lists/table_cell.hpp"
 
 namespace earmark::scan {
 namespace {
@@ -34,20 +33,25 @@ std::vector<Hit> HitJoiner::add(std::vector<Hit> turns, double until_s) {
   return closed;
 }
 
-HitFormat::HitFormat(Kind kind, bool shows_unsure)
+HitFormat::HitFormat(Kind kind, bool shows_unsure, const std::vector<std::string>& arguments)
     : kind_(kind),
       shows_unsure_(shows_unsure),
       records_({"speaker", "path", "side", "start", "end", "score", "decision"},
-               kind == Kind::json) {}
+               kind == Kind::json),
+      keys_(arguments) {}
+
+void HitFormat::meet(const std::string& path) {
+  if (kind_ == Kind::rttm) keys_.of(path);
+}
 
 std::string HitFormat::header() const { return kind_ == Kind::rttm ? "" : records_.header(); }
 
 std::string HitFormat::line(const std::string& path, const Hit& hit) const {
   if (hit.decision != scoring::Verdict::match && !shows_unsure_) return "";
   if (kind_ == Kind::rttm) {
-    return fmt::format("SPEAKER {} {} {:.2f} {:.2f} <NA> <NA> {} <NA> <NA>\n",
-                       lists::table_word(path), hit.side + 1, hit.start_s, hit.end_s - hit.start_s,
-                       lists::table_word(hit.speaker));
+    return fmt::format("SPEAKER {} {} {:.2f} {:.2f} <NA> <NA> {} <NA> <NA>\n", keys_.of(path),
+                       hit.side + 1, hit.start_s, hit.end_s - hit.start_s,
+                       exports::plain_word(hit.speaker));
   }
   return records_.line({hit.speaker, path, audio::side_name(hit.side),
                         speakers::seconds_field(hit.start_s), speakers::seconds_field(hit.end_s),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "apps/search/speakers/records.hpp"
+#include "nodes/export/keys.hpp"
 #include "nodes/scoring/verdict.hpp"
 
 namespace earmark::scan {
@@ -31,8 +32,11 @@ class HitFormat {
  public:
   enum class Kind { tsv, json, rttm };
 
-  HitFormat(Kind kind, bool shows_unsure);
+  /// RTTM needs the scan's PATH `arguments`, to give each recording the key that `run` does.
+  HitFormat(Kind kind, bool shows_unsure, const std::vector<std::string>& arguments = {});
 
+  /// Must be told of each recording in the walk's order, as one with no hit can take a key too.
+  void meet(const std::string& path);
   std::string header() const;
   /// Empty for a hit that is not shown.
   std::string line(const std::string& path, const Hit& hit) const;
@@ -41,6 +45,7 @@ class HitFormat {
   Kind kind_;
   bool shows_unsure_;
   speakers::RecordFormat records_;
+  mutable exports::RecordingKeys keys_;
 };
 
 }  // namespace earmark::scan

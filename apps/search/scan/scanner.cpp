@@ -43,10 +43,7 @@ bool knows_conditions(const speakers::Scorer& scorer, const Opening& opening) {
 }  // namespace
 
 bool Scanner::owns(const std::string& path) const {
-  constexpr std::string_view journal = "-journal";
-  const std::size_t length = path.size() - (path.ends_with(journal) ? journal.size() : 0);
-  std::error_code absent;
-  return equivalent(std::filesystem::path(path.substr(0, length)), database_.path(), absent);
+  return speakers::is_file_of(database_.path(), path);
 }
 
 Scanner::Scanner(speakers::Database& database, graph::System system, ScanOptions options,

@@ -12,6 +12,8 @@ std::optional<audio::Stamp> stamp_unless_folder(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return audio::Stamp{};
   if (S_ISDIR(status.st_mode)) return {};
+  // Unlike the time of the last write, this also changes when a file is made readable.
+  status.st_mtim = status.st_ctim;
   return audio::stamp_of(status);
 }
 
@@ -39,6 +41,10 @@ bool Watcher::poll(Clock::time_point now) {
     if (!is_unchanged && ignored_(path)) return false;
     Sighting& file = seen[path] = is_unchanged ? before->second : Sighting{*stamp, now};
     file.is_settled = now - file.since >= settle_;
+    if (file.retry_at && now >= *file.retry_at) {
+      file.retry_at.reset();
+      file.is_taken = false;
+    }
     any_due |= file.is_settled && !file.is_taken;
     return false;
   });
@@ -49,6 +55,15 @@ bool Watcher::poll(Clock::time_point now) {
 
 void Watcher::forget_taken() {
   for (auto& [path, file] : files_) file.is_taken = false;
+}
+
+void Watcher::retry(const std::string& path, Clock::time_point now) {
+  constexpr std::chrono::seconds longest_wait{3600};
+  const auto found = files_.find(audio::outermost_file(path));
+  if (found == files_.end() || found->second.retry_at) return;
+  Sighting& file = found->second;
+  file.retry_at = now + file.retry_wait;
+  file.retry_wait = std::min(2 * file.retry_wait, longest_wait);
 }
 
 bool Watcher::take(const std::string& path) {

@@ -23,6 +23,10 @@ class Watcher {
   /// Has files that were taken be due again.
   void forget_taken();
 
+  /// Has the file that holds a failed recording be due again, since the cause may pass. The wait
+  /// doubles with each failure.
+  void retry(const std::string& path, Clock::time_point now);
+
   /// A Walker::Admit: true for folders, and once for each file that is due.
   bool take(const std::string& path);
 
@@ -32,6 +36,8 @@ class Watcher {
     Clock::time_point since;
     bool is_settled = false;
     bool is_taken = false;
+    std::optional<Clock::time_point> retry_at;
+    std::chrono::seconds retry_wait{1};
   };
 
   std::vector<std::string> paths_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "apps/search/speakers/sqlite.hpp"
 #include "nodes/audio/channel_reader.hpp"
 #include "nodes/audio/content_hash.hpp"
 #include "nodes/audio/load.hpp"
@@ -75,10 +76,14 @@ class ExcerptItem : public graph::Item {
 
 }  // namespace
 
-Excerpts walk_excerpts(std::vector<std::string> paths, TimeSpan span, graph::Observer& observer) {
+Excerpts walk_excerpts(std::vector<std::string> paths, TimeSpan span,
+                       const std::filesystem::path& database, graph::Observer& observer) {
   const Locator locate(paths);
-  return [walker = std::make_shared<audio::Walker>(std::move(paths)), locate, span, &observer,
-          found = std::size_t{0}, skipped = std::size_t{0}]() mutable -> std::optional<Excerpt> {
+  const auto admit = [database](const std::string& path) { return !is_file_of(database, path); };
+  const auto walker =
+      std::make_shared<audio::Walker>(std::move(paths), admit, audio::Walker::Tracks::named);
+  return [walker, locate, span, &observer, found = std::size_t{0},
+          skipped = std::size_t{0}]() mutable -> std::optional<Excerpt> {
     for (; auto entry = walker->next(); ++skipped) {
       if (entry->kind == audio::Entry::Kind::skipped) continue;
       audio::Source& source = entry->source;

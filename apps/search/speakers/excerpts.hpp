@@ -26,8 +26,10 @@ struct TimeSpan {
 };
 
 /// The audio in files, folders and archives, each cut to `span`. What cannot be opened is there
-/// too, and fails when it is read. It throws at the end if there was no audio.
-Excerpts walk_excerpts(std::vector<std::string> paths, TimeSpan span, graph::Observer& observer);
+/// too, and fails when it is read. It throws at the end if there was no audio. The
+/// `database` is left unopened, should it lie among them.
+Excerpts walk_excerpts(std::vector<std::string> paths, TimeSpan span,
+                       const std::filesystem::path& database, graph::Observer& observer);
 
 struct Sample {
   Excerpt excerpt;

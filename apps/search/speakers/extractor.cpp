@@ -4,6 +4,7 @@
 
 #include "nodes/audio/content_hash.hpp"
 #include "nodes/audio/decoding_rate.hpp"
+#include "nodes/diarization/diarization.hpp"
 #include "nodes/features/energy.hpp"
 #include "nodes/sad/energy.hpp"
 
@@ -19,6 +20,15 @@ Extractor::Extractor(graph::System system, graph::Observer& observer)
     envelope.segment = nullptr;
     envelope.values.clear();
   });
+}
+
+std::size_t segments_node(const graph::Pipeline& pipeline) {
+  for (const auto& [name, node] : pipeline.outputs) {
+    if (*pipeline.nodes[node].type->output == *graph::type_of<diarization::Segments>()) return node;
+  }
+  graph::fail(
+      "the pipeline does not cut recordings into segments; name a 'diarization.segments' node in "
+      "[output]");
 }
 
 graph::Envelope envelope_of(audio::Waveform audio) {

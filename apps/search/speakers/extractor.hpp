@@ -44,4 +44,7 @@ struct AudioFacts {
 /// Of an envelope from envelope_of(), before it sets out.
 AudioFacts facts_of(const graph::Envelope& envelope);
 
+/// The node that cuts a window into its talkers' segments.
+std::size_t segments_node(const graph::Pipeline& pipeline);
+
 }  // namespace earmark::speakers

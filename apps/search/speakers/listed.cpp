@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nodes/export/keys.hpp"
 #include "nodes/lists/segment_table.hpp"
 
 namespace earmark::speakers {
@@ -67,6 +68,7 @@ MarkedTurns::MarkedTurns(const std::filesystem::path& rttm, std::string speaker)
     turns_[file].push_back(turn);
     speakers.insert(turn.speaker);
   }
+  if (!speakers.contains(speaker_)) speaker_ = exports::plain_word(speaker_);
   if (!speakers.contains(speaker_)) {
     graph::fail(
         "{}: has no speaker '{}'; name one with --rttm-speaker: {}", rttm_name_, speaker_,
@@ -74,13 +76,18 @@ MarkedTurns::MarkedTurns(const std::filesystem::path& rttm, std::string speaker)
   }
 }
 
-Excerpts MarkedTurns::in(Excerpts wholes) const {
-  return [this, wholes = std::move(wholes),
+Excerpts MarkedTurns::in(Excerpts wholes, const std::vector<std::string>& arguments) const {
+  // It looks one ahead, to know whether the first is the only one.
+  return [this, wholes = std::move(wholes), keys = exports::RecordingKeys(arguments),
+          ahead = std::optional<Excerpt>(), count = 0,
           parts = std::vector<Excerpt>()]() mutable -> std::optional<Excerpt> {
     if (parts.empty()) {
-      const std::optional<Excerpt> whole = wholes();
-      if (!whole) return {};
-      parts = in(*whole);
+      if (count == 0) ahead = wholes();
+      if (!ahead) return {};
+      const Excerpt whole = *std::exchange(ahead, wholes());
+      const bool is_alone = ++count == 1 && !ahead;
+      const std::string& path = whole.source.path;
+      parts = in(whole, is_alone && files_.size() == 1 ? 0 : file_for(path, keys.of(path)));
     }
     Excerpt part = std::move(parts.front());
     parts.erase(parts.begin());
@@ -88,13 +95,26 @@ Excerpts MarkedTurns::in(Excerpts wholes) const {
   };
 }
 
-std::vector<Excerpt> MarkedTurns::in(const Excerpt& whole) const {
-  lists::Names path;
-  path.add(whole.source.path);
+std::optional<std::uint32_t> MarkedTurns::file_for(const std::string& path,
+                                                   const std::string& key) const {
+  if (const auto file = files_.find(key)) return file;
+  lists::Names names;
+  names.add(path);
+  if (const auto file = lists::match_names(names, files_)[0]) return file;
+  // The key that it has in a walk from a folder above it.
+  for (std::size_t start = 0; start < path.size();
+       start = std::min(path.find('/', start), path.size()) + 1) {
+    if (const auto file = files_.find(exports::key_from_name(path.substr(start)))) return file;
+  }
+  return {};
+}
+
+std::vector<Excerpt> MarkedTurns::in(const Excerpt& whole,
+                                     std::optional<std::uint32_t> file) const {
   std::map<int, Turns> theirs;
   std::map<int, Turns> others;
   bool has_sides = false;
-  if (const auto file = lists::match_names(path, files_)[0]) {
+  if (file) {
     for (const lists::SpeakerTurn& turn : turns_[*file]) {
       (turn.speaker == speaker_ ? theirs : others)[turn.channel].push_back(
           {turn.start_s, turn.end_s});
@@ -113,7 +133,10 @@ std::vector<Excerpt> MarkedTurns::in(const Excerpt& whole) const {
   }
   if (excerpts.empty()) {
     std::string& fault = excerpts.emplace_back(whole).source.fault;
-    if (fault.empty()) fault = fmt::format("{} gives '{}' no turn in it", rttm_name_, speaker_);
+    const std::string why =
+        file ? "" : fmt::format(": no file id fits it, and the first is '{}'", files_[0]);
+    if (fault.empty())
+      fault = fmt::format("{} gives '{}' no turn in it{}", rttm_name_, speaker_, why);
   }
   return excerpts;
 }

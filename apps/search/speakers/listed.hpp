@@ -25,10 +25,12 @@ class MarkedTurns {
   /// For each file, an excerpt for each side on which they speak, less what others say over them.
   /// When they do not speak in a file, one that fails with that cause. This object must outlive the
   /// result.
-  Excerpts in(Excerpts wholes) const;
+  /// `wholes` come from a walk through `arguments`. A single file id serves a single recording.
+  Excerpts in(Excerpts wholes, const std::vector<std::string>& arguments) const;
 
  private:
-  std::vector<Excerpt> in(const Excerpt& whole) const;
+  std::optional<std::uint32_t> file_for(const std::string& path, const std::string& key) const;
+  std::vector<Excerpt> in(const Excerpt& whole, std::optional<std::uint32_t> file) const;
 
   std::string rttm_name_;
   std::string speaker_;

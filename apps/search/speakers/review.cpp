@@ -3,11 +3,9 @@
 #include <algorithm>
 
 #include "apps/search/speakers/cohort.hpp"
-#include "apps/search/speakers/excerpts.hpp"
 #include "apps/search/speakers/matches.hpp"
 #include "apps/search/speakers/models.hpp"
-#include "nodes/audio/channel_reader.hpp"
-#include "nodes/audio/walker.hpp"
+#include "apps/search/speakers/scored_speech.hpp"
 #include "nodes/numeric/parallel.hpp"
 
 namespace earmark::speakers {
@@ -15,29 +13,6 @@ namespace {
 
 /// Generous: losing a stranger's voice from the cohort costs next to nothing.
 constexpr double cohort_removal_chance = 0.05;
-
-/// The file at a location, which may lead into an archive.
-audio::Source source_at(const std::string& location) {
-  const std::string file = audio::outermost_file(location);
-  if (std::error_code absent; std::filesystem::is_regular_file(file, absent)) {
-    audio::Walker walker({file});
-    const auto is_it = [&](const audio::Entry& entry) { return entry.source.path == location; };
-    while (const auto entry = walker.next(is_it)) {
-      if (entry->kind == audio::Entry::Kind::audio) return entry->source;
-    }
-  }
-  graph::fail("it can no longer be read");
-}
-
-Sample sample_again(const graph::System& system, const Origin& origin) {
-  const Extractor extractor(system, graph::no_observer());
-  Excerpt excerpt{source_at(origin.location), origin.location, origin.turns};
-  excerpt.source.channel = origin.side;
-  Sample sample = extract_sample(excerpt, extractor);
-  if (!sample.voiceprint) graph::fail("{}", sample.failure.message);
-  if (sample.origin.content != origin.content) graph::fail("it has changed since it was scanned");
-  return sample;
-}
 
 /// Records a review in place of any earlier one, for every copy of the speech.
 void record_review(Database& database, Speaker& speaker, const Match& match, Match::Review review,
@@ -130,7 +105,7 @@ std::string confirm_match(Database& database, const graph::System& system, const
   Sample sample;
   const graph::Failure failure = graph::failure_of([&] {
     if (!system.pipeline.update) graph::fail("the pipeline cannot adapt");
-    sample = sample_again(system, origin);
+    sample = scored_speech(system, origin);
   });
 
   Transaction transaction(database, Transaction::Mode::write);

@@ -123,17 +123,33 @@ void Connection::check(int result) const {
   if (result == SQLITE_OK) return;
   const std::string name = path_.string();
   const char* cause = sqlite3_errmsg(handle_.get());
-  switch (result) {
+  switch (result == SQLITE_IOERR ? sqlite3_extended_errcode(handle_.get()) : result) {
     case SQLITE_NOTADB:
       graph::fail("{}: is not an earmark database, or its start is damaged; check --db", name);
     case SQLITE_FULL:
-    case SQLITE_IOERR:
+    case SQLITE_IOERR_WRITE:
+    case SQLITE_IOERR_FSYNC:
+    case SQLITE_IOERR_TRUNCATE:
       graph::fail(
           "{}: {}; what was saved before is safe, so make room on the disk and run the same "
           "command again",
           name, cause);
+    case SQLITE_IOERR_LOCK:
+    case SQLITE_IOERR_RDLOCK:
+    case SQLITE_IOERR_UNLOCK:
+    case SQLITE_IOERR_CHECKRESERVEDLOCK:
+      graph::fail(
+          "{}: cannot be locked, as on some network file systems; keep it on a local disk, or "
+          "mount this one with locking",
+          name);
+    case SQLITE_TOOBIG:
+      graph::fail("{}: SQLite cannot store an item of over {} MB; use a smaller system", name,
+                  sqlite3_limit(handle_.get(), SQLITE_LIMIT_LENGTH, -1) / 1'000'000);
     case SQLITE_BUSY:
-      graph::fail("{}: another program has kept it locked for ten minutes; try again later", name);
+      graph::fail(
+          "{}: another program has kept it locked for ten minutes, or its network file system "
+          "grants no locks; try again later, or keep it on a local disk",
+          name);
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
     case SQLITE_PERM:
@@ -145,6 +161,13 @@ void Connection::check(int result) const {
     default:
       graph::fail("{}: {}", name, cause);
   }
+}
+
+bool is_file_of(const std::filesystem::path& database, const std::string& path) {
+  constexpr std::string_view journal = "-journal";
+  const std::size_t length = path.size() - (path.ends_with(journal) ? journal.size() : 0);
+  std::error_code absent;
+  return equivalent(std::filesystem::path(path.substr(0, length)), database, absent);
 }
 
 Transaction::Transaction(Connection& connection, Mode mode) : connection_(connection) {

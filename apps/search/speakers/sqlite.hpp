@@ -125,6 +125,10 @@ class Connection {
   std::map<const char*, Statement> statements_;
 };
 
+/// Whether `path` is the database or its journal. A walk must leave those unopened, since closing a
+/// file drops all the locks that the process holds on it.
+bool is_file_of(const std::filesystem::path& database, const std::string& path);
+
 /// Rolls back unless it is committed. One that writes shuts out other writers from its start, so
 /// what it has read stays true.
 class Transaction {

@@ -105,7 +105,7 @@ TEST_CASE("a voice is enrolled from part of a conversation, or from a list") {
   CHECK(column_of(folder.scores_of("other"), "score") != scores);
 
   CHECK_HAS(folder.refused("earmark enroll x talk.wav --rttm talk.rttm"), "--rttm-speaker");
-  CHECK_HAS(folder.refused("earmark enroll spk1 audio/ivr10.wav --rttm talk.rttm"), "no turn");
+  CHECK_HAS(folder.refused("earmark enroll spk1 audio/ivr1[01].wav --rttm talk.rttm"), "no turn");
   CHECK_HAS(folder.refused("earmark enroll x talk.wav --start soon"), "expected seconds");
 }
 

@@ -128,4 +128,16 @@ TEST_CASE("--follow takes files as they settle, and redoes one that grows") {
   CHECK_HAS(folder.refused("earmark scan absent --follow"), "needs a folder");
 }
 
+TEST_CASE("--follow tries a file again once the cause of its failure has passed") {
+  const VoiceArchive folder;
+  folder.ok("mkdir calls bin; ffmpeg -v error -i audio/carlo10.wav -c:a flac calls/a.mkv");
+  const Outcome outcome = folder.run(
+      "PATH=$PWD/bin $(command -v earmark) scan calls --follow --settle 0 --out hits 2>err & "
+      "scan=$!; " +
+      once("grep -qs 'install ffmpeg' err") + "ln -s $(command -v ffmpeg) bin; " +
+      once("grep -qs carlo hits") + "kill -INT $scan; wait $scan");
+  CHECK(outcome.status == 0);
+  CHECK_HAS(folder.read("hits"), "carlo\tcalls/a.mkv");
+}
+
 }  // namespace earmark::testing

@@ -35,8 +35,8 @@ TEST_CASE("names and paths stay text in TSV, JSON and RTTM") {
   CHECK_HAS(folder.ok(scan + " --json"), R"("path":"=<b>\"a'\t#1 50%?é.wav")");
   folder.ok(scan + " --format rttm --out hits.rttm");
   const auto turns = lists::parse_rttm(lists::load_list(folder / "hits.rttm"));
-  CHECK(turns.back().speaker == awkward_name);
-  CHECK(turns.back().file == awkward_file);
+  CHECK(turns.back().speaker == R"(=<img_src=x_onerror="document.title='run'">_&amp;)");
+  CHECK(turns.back().file == R"(=<b>"a'_#1_50%?é)");
 
   CHECK(column_of(folder.ok("earmark speakers list"), "speaker").contains(hit.at("speaker")));
   CHECK(column_of(folder.ok("earmark speakers matches"), "speaker").contains(hit.at("speaker")));

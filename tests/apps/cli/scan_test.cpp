@@ -39,7 +39,7 @@ TEST_CASE("scan names each side of a call, and takes stereo of one source as mon
   CHECK_HAS(outcome.err, "Found 3 matches in 2 recordings; expect up to about 0.08 of them");
   CHECK(sightings_in(folder.ok("earmark scan calls/both.wav:B")) ==
         std::set<std::string>{"allison calls/both.wav B"});
-  CHECK_HAS(folder.ok("earmark scan calls --format rttm"), "SPEAKER calls/both.wav 2 ");
+  CHECK_HAS(folder.ok("earmark scan calls --format rttm"), "SPEAKER both 2 ");
   CHECK_HAS(folder.ok("earmark scan calls --json"),
             R"({"speaker":"allison","path":"calls/both.wav","side":"B","start":)");
   CHECK(folder.updates_of("carlo").empty());

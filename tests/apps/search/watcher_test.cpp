@@ -30,4 +30,21 @@ TEST_CASE("a file is due once it has stopped changing, and again after it grows"
   CHECK_FALSE(watcher.take(call));
 }
 
+TEST_CASE("a file that failed is due again, after ever longer waits") {
+  using namespace std::chrono_literals;
+  const testing::Scratch folder;
+  const std::string archive = folder.write("calls.tar", "1");
+  Watcher watcher({folder.path()}, 0s, [](const std::string&) { return false; });
+  Watcher::Clock::time_point now;
+  REQUIRE(watcher.poll(now));
+  for (const auto wait : {1s, 2s, 4s}) {
+    CHECK(watcher.take(archive));
+    for (const char* member : {"/a.wav", "/b.wav"}) watcher.retry(archive + member, now);
+    CHECK_FALSE(watcher.poll(now + wait - 1ms));
+    CHECK(watcher.poll(now += wait));
+  }
+  CHECK(watcher.take(archive));
+  CHECK_FALSE(watcher.poll(now + 9h));
+}
+
 }  // namespace earmark::scan

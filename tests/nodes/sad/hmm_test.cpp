@@ -109,7 +109,9 @@ TEST_CASE("RTTM labels take the place of the energy detector's") {
   };
   // One turn of 1,000 frames, and one count more each way.
   CHECK(fit_to("0").leaving[1] == doctest::Approx(2.0 / 1002));
-  CHECK_HAS(testing::error_of([&] { fit_to("other"); }), "no SPEAKER line for '0'");
+  CHECK(fit_to("waveform").leaving[1] == doctest::Approx(2.0 / 1002));
+  CHECK_HAS(testing::error_of([&] { fit_to("one 1 0 1 <NA> <NA> a <NA> <NA>\nSPEAKER two"); }),
+            "no SPEAKER line for '0'");
 }
 
 }  // namespace earmark::sad
