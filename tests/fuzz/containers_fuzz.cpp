@@ -1,5 +1,6 @@
 // sources: nodes/audio/containers.cpp nodes/audio/ebml.cpp nodes/audio/ogg_link.cpp
 // sources: nodes/audio/transport_parts.cpp nodes/audio/forms.cpp nodes/audio/blob.cpp
+// sources: graph/files.cpp
 // libraries: fmt ogg opus vorbis
 
 #include <ogg/ogg.h>

@@ -3,6 +3,7 @@
 // sources: nodes/lists/recordings.cpp nodes/lists/kaldi_folder.cpp nodes/lists/rttm.cpp
 // sources: nodes/lists/score_file.cpp nodes/lists/utf8.cpp
 // sources: nodes/audio/forms.cpp nodes/audio/source.cpp nodes/audio/blob.cpp
+// sources: graph/files.cpp
 // libraries: fmt
 
 #include <array>

@@ -1,5 +1,6 @@
 // sources: nodes/audio/shorten.cpp nodes/audio/decoder.cpp nodes/audio/blob.cpp
 // sources: tests/nodes/audio/sphere_writer.cpp
+// sources: graph/files.cpp
 // libraries: fmt
 
 #include "tests/fuzz/drain.hpp"

@@ -1,5 +1,6 @@
 // sources: nodes/audio/sphere.cpp nodes/audio/shorten.cpp nodes/audio/pcm.cpp
 // sources: nodes/audio/decoder.cpp nodes/audio/blob.cpp tests/nodes/audio/sphere_writer.cpp
+// sources: graph/files.cpp
 // libraries: fmt
 
 #include "tests/fuzz/drain.hpp"
