@@ -5,4 +5,4 @@ find_package(SQLite3 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(EarmarkLibraries REQUIRED IMPORTED_TARGET
-                  sndfile ogg opus vorbis libmpg123 zlib soxr libhwy libxxhash tomlplusplus nettle)
+                  sndfile ogg opus vorbis libmpg123 zlib soxr libhwy libxxhash libutf8proc tomlplusplus nettle)

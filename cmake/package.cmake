@@ -17,6 +17,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, ca-certificates")
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
        ffmpeg pkg-config libtbb-dev libfmt-dev libsqlite3-dev libarchive-dev libsndfile1-dev
        libogg-dev libopus-dev libvorbis-dev nettle-dev
-       libmpg123-dev zlib1g-dev libsoxr-dev libhwy-dev libxxhash-dev libtomlplusplus-dev)
+       libmpg123-dev zlib1g-dev libsoxr-dev libhwy-dev libxxhash-dev libutf8proc-dev libtomlplusplus-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz, parallel, python3, slurm-client")
 include(CPack)

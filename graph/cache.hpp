@@ -46,6 +46,10 @@ class WorkFolder : public Cache {
   std::map<std::string, std::size_t> added_;
 };
 
+/// Overwrites and deletes every entry of a work folder, whichever build made it, and returns how
+/// many there were. Throws for a folder that is not one.
+std::size_t empty_work_folder(const std::filesystem::path& folder);
+
 /// A cache that leaves nothing behind.
 class TemporaryCache : public Cache {
  public:

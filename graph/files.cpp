@@ -1,8 +1,10 @@
 #include "graph/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -13,6 +15,8 @@
 
 namespace earmark::graph {
 namespace {
+
+using std::filesystem::perms;
 
 std::string hidden_name_beside(const std::filesystem::path& path) {
   std::random_device random;
@@ -49,19 +53,48 @@ int open_temporary_file(const std::filesystem::path& folder) {
   return descriptor;
 }
 
+bool zero_file(const std::filesystem::path& path, std::size_t most_bytes, Sync sync) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (descriptor < 0) return false;
+  static const std::array<char, 1 << 16> zeros{};
+  const std::size_t size = std::min<std::size_t>(most_bytes, lseek(descriptor, 0, SEEK_END));
+  std::size_t done = 0;
+  while (done < size) {
+    const ssize_t written =
+        pwrite(descriptor, zeros.data(), std::min(size - done, zeros.size()), done);
+    if (written <= 0) break;
+    done += written;
+  }
+  const bool is_done = done == size && (sync == Sync::later || fdatasync(descriptor) == 0);
+  close(descriptor);
+  return is_done;
+}
+
 OutputFile::OutputFile(std::filesystem::path path, Access access) : path_(std::move(path)) {
+  create(perms{0666}, access == Access::owner_only ? perms{0600} : perms::all);
+}
+
+OutputFile::OutputFile(std::filesystem::path path, const std::filesystem::path& source)
+    : path_(std::move(path)) {
+  create((status(source).permissions() | perms{0600}) & perms{0666}, perms::all);
+}
+
+void OutputFile::create(perms if_new, perms at_most) {
   direct_ = path_ == "-" || (exists(path_) && !is_regular_file(path_));
   if (direct_) {
     descriptor_ = path_ == "-" ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     path_ = weakly_canonical(absolute(path_));
-    const mode_t mode = access == Access::owner_only ? 0600 : 0666;
+    const bool replaces = exists(path_);
+    const auto mode =
+        static_cast<mode_t>((replaces ? status(path_).permissions() : if_new) & at_most);
     // A nameless file leaves nothing behind when the process is killed. NFS has none.
     descriptor_ = open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     if (descriptor_ < 0) {
       temporary_ = hidden_name_beside(path_);
       descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
     }
+    if (replaces && descriptor_ >= 0) fchmod(descriptor_, mode);  // Past the umask.
   }
   if (descriptor_ < 0) fail_to_write();
 }

@@ -78,7 +78,8 @@ class ScanOutputs {
   ScanOutputs(Runner& runner, bool follows)
       : out_path_(runner.arguments().text("out", "-")),
         report_path_(runner.arguments().text("report")),
-        out_(out_path_, access),
+        database_(database_path(runner.arguments())),
+        out_(out_path_, database_),
         rewrites_(
             follows && out_path_ != "-" &&
             (!std::filesystem::exists(out_path_) || std::filesystem::is_regular_file(out_path_))),
@@ -96,11 +97,10 @@ class ScanOutputs {
   scan::Findings& findings() { return findings_; }
 
   void save() {
-    rewrites_ ? graph::write_file(out_path_, findings_.text(), access) : out_.commit();
+    rewrites_ ? replace(out_path_, findings_.text()) : out_.commit();
     if (report_path_.empty()) return;
     const auto folder = std::filesystem::absolute(report_path_).lexically_normal().parent_path();
-    graph::write_file(report_path_, report_page(findings_.results(), findings_.tally(), folder),
-                      access);
+    replace(report_path_, report_page(findings_.results(), findings_.tally(), folder));
   }
 
   /// Whether it is one of these files, which a scan that follows their folder must not chase.
@@ -112,11 +112,16 @@ class ScanOutputs {
 
  private:
   using Keep = scan::Findings::Keep;
-  /// They say who spoke where, so they are as private as the database.
-  static constexpr auto access = graph::OutputFile::Access::owner_only;
+
+  void replace(const std::string& path, std::string_view bytes) const {
+    graph::OutputFile file(path, database_);
+    file.write(bytes);
+    file.commit();
+  }
 
   std::string out_path_;
   std::string report_path_;
+  std::filesystem::path database_;  ///< New files are as private as it is.
   graph::OutputFile out_;
   bool rewrites_;
   scan::Findings findings_;
@@ -134,6 +139,8 @@ void follow(Runner& runner, speakers::Database& database, scan::Scanner& scanner
   on_interrupt(stop_following);
   outputs.save();
   runner.note("Following " + graph::join(paths) + "; Ctrl-C stops");
+  // Changes when another process writes to the database, or a file goes.
+  std::pair<std::optional<int>, std::size_t> saved_state;
   for (std::int64_t edition = database.edition(); !is_interrupted;) {
     const std::int64_t latest = database.edition();
     if (std::exchange(edition, latest) != latest) watcher.forget_taken();
@@ -146,6 +153,10 @@ void follow(Runner& runner, speakers::Database& database, scan::Scanner& scanner
       if (scanner.seeks_cohort()) watcher.forget_taken();
       scanner.run(paths, outputs.findings(),
                   [&](const std::string& path) { return watcher.take(path); });
+    }
+    const std::pair state{database.value<int>("PRAGMA data_version"), watcher.file_count()};
+    if (std::exchange(saved_state, state) != state || any_due) {
+      outputs.findings().refresh(database);
       outputs.save();
       for (const scan::FileResult& result : outputs.findings().results()) {
         if (!result.failure.empty()) watcher.retry(result.path, Clock::now());

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
 
 #include "apps/cli/speaker_options.hpp"
+#include "apps/search/speakers/corrections.hpp"
 #include "apps/search/speakers/matches.hpp"
 #include "apps/search/speakers/records.hpp"
 #include "apps/search/speakers/review.hpp"
@@ -16,6 +18,8 @@ using speakers::Field;
 using speakers::JournalEntry;
 using speakers::seconds_field;
 using Words = std::span<const std::string>;
+
+constexpr const char* folder_to_empty = "work to empty";
 
 std::vector<std::int64_t> ids_in(Words words) {
   std::vector<std::int64_t> ids;
@@ -95,10 +99,20 @@ void list_matches(Runner& runner, Database& database, Words words) {
                 rows);
 }
 
-void undo_entries(Runner& runner, Database& database, Words words) {
-  for (const std::string& path : undo_updates(database, words[0], ids_in(words.subspan(1)))) {
-    runner.note(fmt::format("Took {} out of the model of {}", path, words[0]));
+void report_drawn_in(Runner& runner, std::span<const JournalEntry> entries) {
+  for (const JournalEntry& entry : entries) {
+    runner.note(fmt::format("Also took out update {}, from {}, which matched only because of that",
+                            entry.id, entry.origin.path));
   }
+}
+
+void undo_entries(Runner& runner, Database& database, Words words) {
+  const speakers::TakenOut taken = undo_updates(database, system_for(database, runner.arguments()),
+                                                words[0], ids_in(words.subspan(1)));
+  for (const JournalEntry& entry : taken.named) {
+    runner.note(fmt::format("Took {} out of the model of {}", entry.origin.path, words[0]));
+  }
+  report_drawn_in(runner, taken.drawn_in);
 }
 
 void confirm_matches(Runner& runner, Database& database, Words words) {
@@ -111,19 +125,43 @@ void confirm_matches(Runner& runner, Database& database, Words words) {
 }
 
 void reject_matches(Runner& runner, Database& database, Words words) {
+  const graph::System system = system_for(database, runner.arguments());
   for (const std::int64_t id : ids_in(words.subspan(1))) {
-    reject_match(database, words[0], id);
+    const auto drawn_in = reject_match(database, system, words[0], id);
     runner.note(fmt::format("Rejected match {} of {}", id, words[0]));
+    report_drawn_in(runner, drawn_in);
   }
 }
 
+void rename_name(Runner& runner, Database& database, Words words) {
+  rename_speaker(database, words[0], words[1]);
+  runner.note(fmt::format("Renamed {} to {}", words[0], words[1]));
+}
+
+void merge_names(Runner& runner, Database& database, Words words) {
+  merge_speakers(database, words[0], words[1]);
+  runner.note(fmt::format("Merged {} into {}", words[0], words[1]));
+}
+
 void remove_name(Runner& runner, Database& database, Words words) {
-  const std::size_t dropped =
-      remove_speaker(database, system_for(database, runner.arguments()), words[0]);
+  const Arguments& arguments = runner.arguments();
+  database.speaker(words[0]);
+  if (arguments.has(folder_to_empty)) {
+    const std::string folder = arguments.text(folder_to_empty);
+    runner.note(fmt::format("Erased {} from {}",
+                            graph::counted(graph::empty_work_folder(folder), "file"), folder));
+  }
+  const speakers::Removal removal =
+      remove_speaker(database, system_for(database, arguments), words[0]);
   runner.note("Removed " + words[0] +
-              (dropped > 0
-                   ? ", and " + graph::counted(dropped, "voice") + " like theirs from the cohort"
+              (removal.cohort_voices > 0
+                   ? ", and " + graph::counted(removal.cohort_voices, "voice") +
+                         " like theirs from the cohort"
                    : ""));
+  for (const std::string& name : std::set(removal.updates.begin(), removal.updates.end())) {
+    runner.note(fmt::format("The model of {} lost {} that sounded like them", name,
+                            graph::counted(std::ranges::count(removal.updates, name), "update")));
+  }
 }
 
 void use_system(Runner& runner, Database& database, Words words) {
@@ -140,7 +178,7 @@ struct SpeakersAction {
   std::string_view help;
 };
 
-constexpr std::array<SpeakersAction, 9> speakers_actions{{
+constexpr std::array<SpeakersAction, 11> speakers_actions{{
     {"list", "", 0, 0, list_speakers, "who is enrolled"},
     {"history", "NAME", 1, 1, show_history, "what a model is made of"},
     {"undo", "NAME UPDATE...", 2, SIZE_MAX, undo_entries, "take updates out of a model"},
@@ -148,7 +186,9 @@ constexpr std::array<SpeakersAction, 9> speakers_actions{{
     {"matches", "[NAME]", 0, 1, list_matches<false>, "those, and the matches"},
     {"confirm", "NAME MATCH...", 2, SIZE_MAX, confirm_matches, "it is them: report it and learn"},
     {"reject", "NAME MATCH...", 2, SIZE_MAX, reject_matches, "it is not: never report or learn it"},
-    {"remove", "NAME", 1, 1, remove_name, "delete every trace of a person"},
+    {"rename", "NAME NEW", 2, 2, rename_name, "change a name"},
+    {"merge", "NAME INTO", 2, 2, merge_names, "make two names of one person into one"},
+    {"remove", "NAME", 1, 1, remove_name, "delete every trace of a person; empty --work too"},
     {"use", "SYSTEM", 1, 1, use_system, "make a recalibrated system the database's own"},
 }};
 
@@ -168,6 +208,14 @@ ExitStatus manage_speakers(Runner& runner) {
   graph::fail("unknown action '{}'; {}", name, graph::suggest(name, names));
 }
 
+/// A runner would make --work if it is missing, and refuse one of another release.
+ExitStatus manage_without_work(const Arguments& given) {
+  Arguments arguments = given;
+  if (auto work = arguments.options.extract("work"))
+    arguments.options[folder_to_empty] = work.mapped();
+  return with_runner<manage_speakers>(arguments);
+}
+
 }  // namespace
 
 Command speakers_command() {
@@ -184,7 +232,7 @@ Command speakers_command() {
           .options = with_database_options(
               {{"json", "", "print a JSON object a line, not TSV"},
                {"all", "", "a history also shows what was undone or rejected"}}),
-          .run = with_runner<manage_speakers>};
+          .run = manage_without_work};
 }
 
 }  // namespace earmark::cli

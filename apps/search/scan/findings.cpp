@@ -6,6 +6,25 @@
 
 namespace earmark::scan {
 
+namespace {
+
+std::vector<Hit> turns_of(std::span<const speakers::Match> matches, std::size_t speakers,
+                          const graph::SearchOptions& rates, Tally& tally) {
+  std::vector<Hit> turns;
+  for (const speakers::Match& match : matches) {
+    const scoring::Verdict decision = match.decision(speakers, rates);
+    if (decision == scoring::Verdict::no_match) continue;
+    ++(decision == scoring::Verdict::match ? tally.matches : tally.unsure);
+    for (const diarization::Turn& turn : match.origin.turns) {
+      turns.push_back(
+          {match.name, match.origin.side, turn.start_s, turn.end_s, match.score, decision});
+    }
+  }
+  return turns;
+}
+
+}  // namespace
+
 Tally& Tally::operator+=(const Tally& other) {
   for (const auto count : {&Tally::searched, &Tally::known, &Tally::silent, &Tally::skipped,
                            &Tally::failed, &Tally::matched, &Tally::matches, &Tally::unsure}) {
@@ -54,18 +73,10 @@ void Findings::add(std::span<const Finding> found, std::size_t speakers,
   std::string lines;
   for (const Finding& finding : found) {
     if (finding.is_repeat) continue;
-    if (finding.recording->kind != audio::Entry::Kind::skipped)
+    if (finding.recording->kind != audio::Entry::Kind::skipped) {
       format_.meet(finding.recording->path);
-    std::vector<Hit> turns;
-    for (const speakers::Match& match : finding.matches) {
-      const scoring::Verdict decision = match.decision(speakers, rates);
-      if (decision == scoring::Verdict::no_match) continue;
-      ++(decision == scoring::Verdict::match ? current_.tally.matches : current_.tally.unsure);
-      for (const diarization::Turn& turn : match.origin.turns) {
-        turns.push_back(
-            {match.name, match.origin.side, turn.start_s, turn.end_s, match.score, decision});
-      }
     }
+    std::vector<Hit> turns = turns_of(finding.matches, speakers, rates, current_.tally);
     for (Hit& hit : joiner_.add(std::move(turns), finding.until_s.value_or(HUGE_VAL))) {
       const std::string line = format_.line(finding.recording->path, hit);
       if (is_new(line)) lines += line;
@@ -81,6 +92,7 @@ void Findings::finish(const Finding& finding, double rate) {
   FileResult result = std::exchange(current_, {});
   result.path = recording.path;
   result.location = recording.location;
+  result.file = finding.file;
   result.sides = finding.coverage.sides;
   Tally& tally = result.tally;
   tally.matched = tally.matches > 0 ? 1 : 0;
@@ -113,6 +125,27 @@ void Findings::finish(const Finding& finding, double rate) {
   } else {
     not_kept_ += tally;
   }
+}
+
+void Findings::refresh(speakers::Database& database) {
+  speakers::Transaction reading(database, speakers::Transaction::Mode::read);
+  const std::size_t speakers = database.speakers().size();
+  const graph::SearchOptions rates = last_rates(database);
+  for (FileResult& result : results_) {
+    std::vector<speakers::Match> matches = best_matches(database, result.file, 0, INT64_MAX);
+    std::erase_if(matches,
+                  [&](const auto& match) { return match.origin.location != result.location; });
+    Tally& tally = result.tally;
+    tally.matches = tally.unsure = 0;
+    result.hits = HitJoiner().add(turns_of(matches, speakers, rates, tally), HUGE_VAL);
+    tally.matched = tally.matches > 0 ? 1 : 0;
+  }
+  reading.commit();
+  std::erase_if(results_, [](const FileResult& result) {
+    return result.hits.empty() && is_gone(result.location);
+  });
+  positions_.clear();
+  for (std::size_t i = 0; i < results_.size(); ++i) positions_[results_[i].path] = i;
 }
 
 bool Findings::is_new(const std::string& text) {

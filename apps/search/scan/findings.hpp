@@ -16,6 +16,7 @@ struct Finding {
   std::optional<double> until_s;         ///< None for the recording's last arrival.
   std::string failure;
   Coverage coverage;
+  std::int64_t file = 0;   ///< Its id in the database, if it has one.
   bool was_known = false;  ///< Earlier scans had done all of it.
   bool is_repeat = false;  ///< This scan has.
 };
@@ -45,6 +46,7 @@ struct FileResult {
   std::vector<Hit> hits;  ///< Unsure ones too.
   std::string failure;
   Tally tally;
+  std::int64_t file = 0;
 };
 
 /// Turns findings into lines of output as they come, and keeps count.
@@ -58,6 +60,10 @@ class Findings {
            graph::Observer& observer);
 
   void add(std::span<const Finding> found, std::size_t speakers, const graph::SearchOptions& rates);
+
+  /// Brings the results kept into line with the database, after reviews, removals and moves. A file
+  /// that is gone is dropped, unless it still has hits there.
+  void refresh(speakers::Database& database);
 
   const std::vector<FileResult>& results() const { return results_; }
   Tally tally() const;

@@ -33,7 +33,35 @@ std::optional<FileRow> file_row(speakers::Database& database, const Recording& r
   return row;
 }
 
+/// Gives the recording the row of a file with its content that is no longer where it was.
+bool follow_move(speakers::Database& database, const Recording& recording) {
+  if (recording.location.empty()) return false;
+  std::int64_t id = 0;
+  Recording before{.side = recording.side};
+  const auto find = [&] {
+    speakers::Rows rows = database.query(
+        "SELECT DISTINCT files.id, place, location FROM files JOIN matches ON file = files.id "
+        "WHERE content = ? AND location != ''",
+        recording.content);
+    for (std::string place; rows.next(id, place, before.location);) {
+      if (place == place_of(before) && is_gone(before.location)) return true;
+    }
+    return false;
+  };
+  if (!find()) return false;
+  database.run("UPDATE files SET place = ? WHERE id = ?", place_of(recording), id);
+  database.run("UPDATE journal SET path = ?, location = ? WHERE location = ? AND content = ?",
+               recording.path, recording.location, before.location, recording.content);
+  return true;
+}
+
 }  // namespace
+
+bool is_gone(const std::string& location) {
+  std::error_code error;
+  return std::filesystem::status(audio::outermost_file(location), error).type() ==
+         std::filesystem::file_type::not_found;
+}
 
 std::optional<std::int64_t> Ledger::first_needed(const Recording& recording) {
   const auto file = file_row(database_, recording);
@@ -65,6 +93,7 @@ std::optional<std::int64_t> Ledger::file_of(const Recording& recording) {
   if (recording.content.empty() && !is_unread) return {};
   auto file = file_row(database_, recording);
   if (is_unread) return file ? std::optional(file->id) : std::nullopt;
+  if (!file && follow_move(database_, recording)) file = file_row(database_, recording);
   if (!file) file = {database_.insert("INSERT INTO files(place) VALUES(?)", place_of(recording))};
   if (file->content != recording.content) {
     database_.run("DELETE FROM matches WHERE file = ?", file->id);

@@ -21,6 +21,9 @@ struct Coverage {
   std::vector<std::string> remarks;
 };
 
+/// Whether the file, or the archive that held it, no longer exists.
+bool is_gone(const std::string& location);
+
 /// How far scans have got. Each window records the database's edition when it was last searched,
 /// which tells for every speaker whether they have been looked for in it.
 class Ledger {

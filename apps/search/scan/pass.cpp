@@ -79,11 +79,10 @@ std::size_t Pass::take_some(std::span<const Arrival> arrivals) {
   for (std::size_t next = 0; const Arrival& arrival : arrivals) {
     const Recording& recording = *arrival.recording;
     const auto file = ledger_.file_of(recording);
+    if (file && !arrival.window && !recording.location.empty()) {
+      locate_matches(database_, *file, recording.location, sought_.size(), rates_);
+    }
     if (arrival.window) {
-      if (goal().adapts && has_outdated_updates(database_, *file, recording.content)) {
-        erase_outdated_updates(database_, *file, recording.content);
-        load_models();
-      }
       const std::int64_t done_edition = ledger_.renew(*file, *arrival.window);
       for (const std::size_t end = next + arrival.window->voices.size(); next < end; ++next) {
         candidates[next].file = *file;
@@ -111,6 +110,7 @@ Finding Pass::finding_for(const Arrival& arrival, std::optional<std::int64_t> fi
   const std::int64_t until = arrival.window ? arrival.window->number + 1 : INT64_MAX;
   if (arrival.window) finding.until_s = arrival.window->start_s + arrival.window->seconds;
   if (!file) return finding;
+  finding.file = *file;
   is_reported_.resize(std::max<std::size_t>(is_reported_.size(), *file + 1));
   finding.is_repeat = is_reported_[*file];
   if (finding.is_repeat) return finding;

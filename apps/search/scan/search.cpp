@@ -92,7 +92,8 @@ speakers::Match Search::match_for(const Candidate& candidate, const speakers::Pr
                                 recording.content,
                                 voice.side,
                                 turns_that_hold(voice, profile.model),
-                                voice.audio_hash};
+                                voice.audio_hash,
+                                voice.fingerprint};
   return {candidate.file,
           candidate.window,
           candidate.number,
@@ -129,7 +130,10 @@ void Search::settle(std::size_t position) {
         matches.emplace_back(match_for(candidate, models_.profiles()[model], *results[model]));
     std::string& location = stored.origin.location;
     if (location.empty()) location = stored.origin.path;
-    if (stored.decision(speakers_, rates) == scoring::Verdict::no_match) location.clear();
+    if (stored.decision(speakers_, rates) == scoring::Verdict::no_match) {
+      location.clear();
+      stored.origin.fingerprint = {};
+    }
     add_match(database_, stored);
   }
 
@@ -143,11 +147,12 @@ void Search::settle(std::size_t position) {
         !may_learn(match, profile.speaker)) {
       continue;
     }
-    models_.learn(profile,
-                  {speakers::JournalEntry::Kind::update, match.origin, candidate.voice->speech_s,
-                   match.score, match.chance, weight, match.file},
-                  borrowed(candidate.voice->voiceprint), speech_[position]);
-    ++updates_;
+    if (models_.learn(profile,
+                      {speakers::JournalEntry::Kind::update, match.origin,
+                       candidate.voice->speech_s, match.score, match.chance, weight, match.file},
+                      borrowed(candidate.voice->voiceprint), speech_[position])) {
+      ++updates_;
+    }
     return;
   }
 }
@@ -160,9 +165,7 @@ bool Search::may_learn(const speakers::Match& match, const speakers::Speaker& sp
     return best.voice == match.voice && best.speaker == speaker.id;
   };
   return std::ranges::any_of(best_matches(database_, match.file, match.window, match.window + 1),
-                             names_the_voice) &&
-         entries_sharing(database_, speaker, match.origin, speakers::Sameness::content_or_location)
-             .empty();
+                             names_the_voice);
 }
 
 }  // namespace earmark::scan

@@ -20,6 +20,8 @@ class Watcher {
   /// Looks at every file. Returns whether any has settled since it was last taken.
   bool poll(Clock::time_point now);
 
+  std::size_t file_count() const { return files_.size(); }
+
   /// Has files that were taken be due again.
   void forget_taken();
 

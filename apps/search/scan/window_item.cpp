@@ -91,6 +91,7 @@ void WindowItem::cut(std::size_t window) {
     }
     const speakers::AudioFacts facts = speakers::facts_of(add_segment(voice.turns()));
     voice.audio_hash = facts.hash;
+    voice.fingerprint = facts.fingerprint;
     voice.speech_s = facts.speech_s;
   }
 }

@@ -28,6 +28,7 @@ struct Voice {
   std::string voiceprint;
   double comparisons = 1;  ///< For each speaker: the voices on its side, over the side's allowance.
   double speech_s = 0;     ///< Without the pauses in its turns.
+  diarization::AudioFingerprint fingerprint;
 
   speakers::Turns turns() const {
     speakers::Turns all;
@@ -35,7 +36,9 @@ struct Voice {
       all.insert(all.end(), passage.turns.begin(), passage.turns.end());
     return all;
   }
-  void fields(auto& visit) { visit(side, passages, audio_hash, voiceprint, comparisons, speech_s); }
+  void fields(auto& visit) {
+    visit(side, passages, audio_hash, voiceprint, comparisons, speech_s, fingerprint);
+  }
 };
 
 /// A voiceprint that does not own its bytes.

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "apps/search/speakers/names.hpp"
 #include "apps/search/speakers/schema.hpp"
 #include "graph/checksum.hpp"
 #include "graph/error.hpp"
@@ -127,9 +128,14 @@ std::vector<Speaker> Database::speakers() {
 }
 
 std::optional<Speaker> Database::find(const std::string& name) {
-  Speaker one{.name = name};
-  Rows rows = query("SELECT id, gender, edition, revision FROM speakers WHERE name = ?", name);
-  if (!rows.next(one.id, one.gender, one.edition, one.revision)) return {};
+  // Format 1 may hold two names that are now one, and those stay apart.
+  const std::string tidy = normalised_name(name).value_or(name);
+  Speaker one;
+  Rows rows = query(
+      "SELECT id, name, gender, edition, revision FROM speakers WHERE name IN (?1, ?2) ORDER BY "
+      "name != ?1",
+      name, tidy);
+  if (!rows.next(one.id, one.name, one.gender, one.edition, one.revision)) return {};
   return one;
 }
 

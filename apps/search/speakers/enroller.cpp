@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "apps/search/speakers/cohort.hpp"
+#include "apps/search/speakers/names.hpp"
+#include "apps/search/speakers/same_speech.hpp"
+#include "apps/search/speakers/second_names.hpp"
 #include "nodes/numeric/parallel.hpp"
 
 namespace earmark::speakers {
@@ -50,6 +53,7 @@ void Enroller::enrol(const Excerpts& excerpts) {
 }
 
 void Enroller::add(std::vector<Sample> group) {
+  if (!database_ && Database::exists(path_)) open();
   std::map<std::string, Lot> lots;
   for (Sample& sample : group) {
     const std::string& path = sample.origin.path;
@@ -57,7 +61,9 @@ void Enroller::add(std::vector<Sample> group) {
     if (sample.failure) {
       observer_.failure(path, sample.failure.message);
     } else {
-      Lot& lot = lots[sample.excerpt.speaker];
+      const std::string& name = sample.excerpt.speaker;
+      const auto known = database_ ? database_->find(name) : std::nullopt;
+      Lot& lot = lots[known ? known->name : new_name(name)];
       lot.push_back(std::move(sample));
     }
   }
@@ -66,6 +72,7 @@ void Enroller::add(std::vector<Sample> group) {
   if (!database_) open();
   std::erase_if(judges_, [&](const auto& judge) { return !lots.contains(judge.first); });
   Transaction transaction(*database_, Transaction::Mode::write);
+  if (!force_) refuse_second_names(lots);
   std::vector<Speaker> speakers;
   for (auto& [name, lot] : lots) {
     std::optional<Speaker> speaker = database_->find(name);
@@ -98,6 +105,29 @@ void Enroller::finish() {
   }
   make_models(speakers);
   transaction.commit();
+}
+
+void Enroller::refuse_second_names(std::map<std::string, Lot>& lots) {
+  std::vector<std::string> names;
+  std::vector<graph::Snapshot> voiceprints;
+  for (const auto& [name, lot] : lots) {
+    if (database_->find(name)) continue;
+    names.push_back(name);
+    voiceprints.push_back(std::ranges::max_element(lot, {}, &Sample::speech_s)->voiceprint);
+  }
+  if (names.empty()) return;
+  // The names of one command are not compared with each other, as that would take quadratic time.
+  std::vector<Speaker> earlier = database_->speakers();
+  std::erase_if(earlier, [&](const Speaker& speaker) { return new_names_.contains(speaker.name); });
+  const auto known = known_names_of(voiceprints, earlier, *database_, *scorer_);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!known[i]) continue;
+    observer_.failure(names[i],
+                      fmt::format("{0}: this voice is enrolled already, as '{1}'; enrol the audio "
+                                  "under that name, or add --force if it is somebody else",
+                                  names[i], *known[i]));
+    lots.erase(names[i]);
+  }
 }
 
 void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
@@ -184,12 +214,12 @@ void Enroller::add_lot(Speaker& speaker, Lot& lot) {
 /// Makes each second of speech count once: the sample loses what is enrolled already, and takes
 /// the place of the updates that it overlaps. Returns whether any of it is left.
 bool Enroller::trim_repeats(Speaker& speaker, Sample& sample) {
-  const auto shared = entries_sharing(*database_, speaker, sample.origin, Sameness::content);
+  const auto shared = entries_sharing(*database_, speaker, sample.origin);
   Turns rest = sample.origin.turns;
   for (const JournalEntry& entry : shared) {
     if (!entry.counts() || entry.kind != JournalEntry::Kind::enrolment) continue;
     if (entry.origin.audio_hash == sample.origin.audio_hash) return false;
-    rest = without(rest, entry.origin.turns);
+    rest = without(rest, without(sample.origin.turns, not_shared(sample.origin, entry.origin)));
   }
   if (rest != sample.origin.turns) {
     if (seconds_of(rest) < least_new_s) return false;

@@ -20,7 +20,8 @@ struct Gain {
 /// and leaves no trace, and the database is made only once one can.
 class Enroller {
  public:
-  /// Without `force`, audio that is clearly unlike a known name's voice fails.
+  /// Without `force`, audio that is clearly unlike a known name's voice fails, and so does a
+  /// new name for a voice that was enrolled before.
   Enroller(std::filesystem::path path, graph::System system, bool force,
            const graph::Resources& resources);
 
@@ -37,6 +38,7 @@ class Enroller {
   void add(std::vector<Sample> group);
   void finish();
   void open();
+  void refuse_second_names(std::map<std::string, Lot>& lots);
   void refuse_strangers(const Speaker& speaker, Lot& lot);
   void warn_of_mixed_voices(const std::string& name, const Lot& lot) const;
   void add_lot(Speaker& speaker, Lot& lot);

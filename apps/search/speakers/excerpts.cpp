@@ -67,6 +67,7 @@ class ExcerptItem : public graph::Item {
     graph::Envelope envelope = envelope_of(std::move(speech));
     const AudioFacts facts = facts_of(envelope);
     origin.audio_hash = facts.hash;
+    origin.fingerprint = facts.fingerprint;
     sample.speech_s = facts.speech_s;
     segments.push_back(std::move(envelope));
   }

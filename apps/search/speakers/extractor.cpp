@@ -39,8 +39,13 @@ graph::Envelope envelope_of(audio::Waveform audio) {
 AudioFacts facts_of(const graph::Envelope& envelope) {
   const auto& source = std::any_cast<const audio::Source&>(envelope.segment->source);
   const sad::Speech speech = sad::detect_by_energy(features::log_energy(*source.samples));
+  constexpr double fingerprinted_s = 900;
+  const audio::Waveform& audio = *source.samples;
   return {audio::content_hash(source),
-          static_cast<double>(std::ranges::count(speech.frames, 1)) * speech.shift_s};
+          static_cast<double>(std::ranges::count(speech.frames, 1)) * speech.shift_s,
+          audio.seconds() <= fingerprinted_s
+              ? diarization::audio_fingerprint(audio)
+              : diarization::audio_fingerprint(diarization::cut(audio, 0, {{0, fingerprinted_s}}))};
 }
 
 }  // namespace earmark::speakers

@@ -38,7 +38,8 @@ graph::Envelope envelope_of(audio::Waveform audio);
 /// What is kept on record of the audio that a voiceprint is from.
 struct AudioFacts {
   std::string hash;
-  double speech_s = 0;  ///< Without its pauses.
+  double speech_s = 0;                        ///< Without its pauses.
+  diarization::AudioFingerprint fingerprint;  ///< Of its first quarter of an hour.
 };
 
 /// Of an envelope from envelope_of(), before it sets out.

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 
+#include <algorithm>
+#include <set>
+
+#include "apps/search/speakers/same_speech.hpp"
 #include "graph/error.hpp"
 
 namespace earmark::speakers {
 namespace {
 
-/// Turns that were cut apart can still overlap by a rounding.
-constexpr double least_shared_s = 0.05;
+/// Few enough that a look-up costs the same however long the history is.
+constexpr std::size_t entries_per_landmark = 8;
+constexpr std::size_t most_landmark_candidates = 4;
 
 #define ENTRY_COLUMNS \
   "kind, path, location, content, side, turns, sound, speech_s, score, chance, weight, file"
@@ -23,6 +28,52 @@ std::vector<JournalEntry> read_entries(const Database& database, Rows rows) {
                  entry.chance, entry.weight, entry.file);) {
     origin.turns = turns_from(database, turns);
     entries.push_back(entry);
+  }
+  return entries;
+}
+
+void add_ids(std::set<std::int64_t>& ids, Rows rows) {
+  for (std::int64_t id = 0; rows.next(id);) ids.insert(id);
+}
+
+/// A person makes these, so they are few, and none may be missed.
+std::set<std::int64_t> ids_of_corrections(Database& database, const Speaker& speaker) {
+  std::set<std::int64_t> ids;
+  add_ids(ids, database.query("SELECT id FROM journal INDEXED BY journal_corrections WHERE speaker "
+                              "= ? AND (kind >= 2 OR undone)",
+                              speaker.id));
+  return ids;
+}
+
+void add_ids_by_landmarks(std::set<std::int64_t>& ids, Database& database, const Speaker& speaker,
+                          const Origin& origin) {
+  std::map<std::int64_t, int> votes;
+  for (const std::int64_t key : landmarks_of(origin.fingerprint)) {
+    Rows rows = database.query(
+        "SELECT entry FROM landmarks CROSS JOIN journal ON id = entry WHERE key = ? AND speaker = "
+        "? ORDER BY entry DESC LIMIT ?",
+        key, speaker.id, entries_per_landmark);
+    for (std::int64_t id = 0; rows.next(id);) ++votes[id];
+  }
+  for (std::size_t taken = 0; taken < most_landmark_candidates && !votes.empty(); ++taken) {
+    const auto best =
+        std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
+    ids.insert(best->first);
+    votes.erase(best);
+  }
+}
+
+std::vector<JournalEntry> those_sharing(Database& database, const std::set<std::int64_t>& ids,
+                                        const Origin& origin) {
+  std::vector<JournalEntry> entries;
+  for (const std::int64_t id : ids) {
+    JournalEntry entry = whole_entry(database, id);
+    // An update of format 1 has only its location to tell that its file has grown.
+    const bool may_have_grown =
+        entry.kind == JournalEntry::Kind::update && entry.origin.fingerprint.words.empty() &&
+        !origin.location.empty() && entry.origin.location == origin.location &&
+        overlap(entry.origin, origin);
+    if (may_have_grown || share_speech(origin, entry.origin)) entries.push_back(std::move(entry));
   }
   return entries;
 }
@@ -49,24 +100,35 @@ std::vector<JournalEntry> history_of(Database& database, const Speaker& speaker)
                                                speaker.id));
 }
 
+diarization::AudioFingerprint fingerprint_from(std::string_view stored) {
+  return stored.empty() ? diarization::AudioFingerprint()
+                        : graph::from_bytes<diarization::AudioFingerprint>(stored);
+}
+
+JournalEntry whole_entry(Database& database, std::int64_t id) {
+  JournalEntry entry = read_entries(database, database.query("SELECT id, undone, " ENTRY_COLUMNS
+                                                             " FROM journal WHERE id = ?",
+                                                             id))
+                           .at(0);
+  entry.origin.fingerprint = fingerprint_from(
+      database.value<std::string>("SELECT fingerprint FROM journal WHERE id = ?", id).value_or(""));
+  return entry;
+}
+
 std::vector<JournalEntry> entries_sharing(Database& database, const Speaker& speaker,
-                                          const Origin& origin, Sameness sameness) {
-  std::optional<std::string_view> location;
-  if (sameness == Sameness::content_or_location && !origin.location.empty()) {
-    location = origin.location;
-  }
+                                          const Origin& origin) {
+  std::set<std::int64_t> ids = ids_of_corrections(database, speaker);
   // The plus keeps SQLite off the index by speaker, which is the least selective.
-  std::vector<JournalEntry> entries = read_entries(
-      database, database.query("SELECT id, undone, " ENTRY_COLUMNS " FROM journal WHERE "
-                               "(sound = ? OR content = ? OR location = ?) AND +speaker = ?",
-                               origin.audio_hash, origin.content, location, speaker.id));
-  std::erase_if(entries, [&](const JournalEntry& entry) {
-    const double shared_s =
-        seconds_of(origin.turns) - seconds_of(without(origin.turns, entry.origin.turns));
-    return entry.origin.audio_hash != origin.audio_hash &&
-           (entry.origin.side != origin.side || shared_s < least_shared_s);
-  });
-  return entries;
+  add_ids(ids, database.query("SELECT id FROM journal WHERE (sound = ? OR content = ? OR (location "
+                              "= ? AND fingerprint IS NULL)) AND +speaker = ?",
+                              origin.audio_hash, origin.content, origin.location, speaker.id));
+  add_ids_by_landmarks(ids, database, speaker, origin);
+  return those_sharing(database, ids, origin);
+}
+
+std::vector<JournalEntry> corrections_sharing(Database& database, const Speaker& speaker,
+                                              const Origin& origin) {
+  return those_sharing(database, ids_of_corrections(database, speaker), origin);
 }
 
 std::int64_t add_entry(Database& database, Speaker& speaker, const JournalEntry& entry,
@@ -77,7 +139,12 @@ std::int64_t add_entry(Database& database, Speaker& speaker, const JournalEntry&
       speaker.id, entry.kind, origin.path, origin.location, origin.content, origin.side,
       Bytes{graph::to_bytes(origin.turns)}, origin.audio_hash, entry.speech_s, entry.score,
       entry.chance, entry.weight, entry.file);
+  database.run("UPDATE journal SET fingerprint = ? WHERE id = ?",
+               Bytes{graph::to_bytes(origin.fingerprint)}, id);
   if (entry.counts()) {
+    for (const std::int64_t key : landmarks_of(origin.fingerprint)) {
+      database.run("INSERT INTO landmarks VALUES(?, ?)", key, id);
+    }
     database.run("INSERT INTO prints VALUES(?, ?)", id,
                  Bytes{Database::with_checksum(*voiceprint)});
   }
@@ -110,24 +177,6 @@ void undo(Database& database, Speaker& speaker, const JournalEntry& entry) {
 void erase_entry(Database& database, Speaker& speaker, const JournalEntry& entry) {
   database.run("DELETE FROM journal WHERE id = ?", entry.id);
   note_change(database, speaker, entry);
-}
-
-bool has_outdated_updates(Database& database, std::int64_t file, const std::string& content) {
-  return database
-      .query("SELECT 1 FROM journal WHERE file = ? AND content != ? AND NOT undone", file, content)
-      .next();
-}
-
-void erase_outdated_updates(Database& database, std::int64_t file, const std::string& content) {
-  for (Speaker& speaker : database.speakers()) {
-    if (database
-            .query("DELETE FROM journal WHERE file = ? AND content != ? AND NOT undone AND "
-                   "+speaker = ? RETURNING id",
-                   file, content, speaker.id)
-            .next()) {
-      database.revise(speaker);
-    }
-  }
 }
 
 }  // namespace earmark::speakers

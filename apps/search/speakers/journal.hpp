@@ -27,15 +27,18 @@ struct JournalEntry {
   graph::Weight update_weight() const { return {weight, kind == Kind::confirmed}; }
 };
 
-/// Oldest first.
+/// Oldest first, and without their fingerprints.
 std::vector<JournalEntry> history_of(Database& database, const Speaker& speaker);
 
-/// What makes two origins one recording. A location alone does for a file that may have grown.
-enum class Sameness { content, content_or_location };
+/// With its fingerprint.
+JournalEntry whole_entry(Database& database, std::int64_t id);
 
-/// The speaker's entries, undone ones too, that share speech with `origin`.
+/// The speaker's entries, undone ones too, that share speech with `origin`, oldest first.
 std::vector<JournalEntry> entries_sharing(Database& database, const Speaker& speaker,
-                                          const Origin& origin, Sameness sameness);
+                                          const Origin& origin);
+/// Those of them that the user has confirmed, rejected or undone.
+std::vector<JournalEntry> corrections_sharing(Database& database, const Speaker& speaker,
+                                              const Origin& origin);
 
 /// Returns the entry's id. `voiceprint` may be null at weight 0.
 std::int64_t add_entry(Database& database, Speaker& speaker, const JournalEntry& entry,
@@ -48,11 +51,9 @@ void undo(Database& database, Speaker& speaker, const JournalEntry& entry);
 /// Takes an entry out as if it had never been.
 void erase_entry(Database& database, Speaker& speaker, const JournalEntry& entry);
 
-/// Erases the updates that a scanned file made when its content was another.
-void erase_outdated_updates(Database& database, std::int64_t file, const std::string& content);
-bool has_outdated_updates(Database& database, std::int64_t file, const std::string& content);
-
 /// Reads stored turns, which are never empty.
 Turns turns_from(const Database& database, std::string_view stored);
+/// Reads a stored fingerprint; format 1 has none.
+diarization::AudioFingerprint fingerprint_from(std::string_view stored);
 
 }  // namespace earmark::speakers

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/search/speakers/same_speech.hpp"
 #include "graph/error.hpp"
 
 namespace earmark::speakers {
@@ -44,12 +45,27 @@ scoring::Verdict Match::decision(std::size_t speakers, const graph::SearchOption
 
 void add_match(Database& database, const Match& match) {
   const Origin& origin = match.origin;
+  const auto id = database.value<std::int64_t>(
+      "SELECT id FROM match_ids WHERE (speaker, file, stretch, voice, sound) = (?,?,?,?,?)",
+      match.speaker, match.file, match.window, match.voice, origin.audio_hash);
   database.run(
-      "INSERT INTO matches(file, stretch, voice, speaker, location, side, turns, sound, score, "
-      "chance, looks, review) VALUES(?,?,?,?,?,?,?,?,?,?,?,?)",
+      "REPLACE INTO matches(id, file, stretch, voice, speaker, location, side, turns, sound, "
+      "score, "
+      "chance, looks, review, fingerprint) VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+      id ? *id
+         : database.insert("INSERT INTO match_ids VALUES(NULL,?,?,?,?,?)", match.speaker,
+                           match.file, match.window, match.voice, origin.audio_hash),
       match.file, match.window, match.voice, match.speaker, origin.location, origin.side,
       Bytes{graph::to_bytes(origin.turns)}, origin.audio_hash, match.score, match.chance,
-      match.comparisons, match.review);
+      match.comparisons, match.review, Bytes{graph::to_bytes(origin.fingerprint)});
+}
+
+void locate_matches(Database& database, std::int64_t file, const std::string& location,
+                    std::size_t speakers, const graph::SearchOptions& rates) {
+  database.run(
+      "UPDATE matches SET location = ?1 WHERE file = ?2 AND location != ?1 AND "
+      "(location != '' OR chance * looks * ?3 <= ?4)",
+      location, file, speakers, std::max(rates.false_alarm_rate, rates.unsure_rate));
 }
 
 std::vector<Match> best_matches(Database& database, std::int64_t file, std::int64_t from,
@@ -67,20 +83,35 @@ std::vector<Match> best_matches(Database& database) {
 }
 
 Match match_of(Database& database, const Speaker& speaker, std::int64_t id) {
-  const std::vector<Match> found = first_of_each_voice(
+  std::vector<Match> found = first_of_each_voice(
       database,
       database.query(SELECT_MATCHES "WHERE matches.id = ? AND speaker = ?", id, speaker.id));
   if (found.empty()) {
     graph::fail("'{}' has no match {}; 'earmark speakers matches' lists them", speaker.name, id);
   }
-  return found.front();
+  found[0].origin.fingerprint = fingerprint_from(
+      database.value<std::string>("SELECT fingerprint FROM matches WHERE id = ?", id).value_or(""));
+  return found[0];
+}
+
+void review_matches(Database& database, const Speaker& speaker, const Origin& origin,
+                    Match::Review review) {
+  std::vector<std::int64_t> ids;
+  Rows rows =
+      database.query("SELECT id FROM matches WHERE speaker = ? AND (sound = ? OR location != '')",
+                     speaker.id, origin.audio_hash);
+  for (std::int64_t id = 0; rows.next(id);) {
+    if (share_speech(origin, match_of(database, speaker, id).origin)) ids.push_back(id);
+  }
+  for (const std::int64_t id : ids)
+    database.run("UPDATE matches SET review = ? WHERE id = ?", review, id);
 }
 
 #undef SELECT_MATCHES
 #undef BEST_FIRST
 
 Match::Review review_of(Database& database, const Speaker& speaker, const Origin& origin) {
-  for (const JournalEntry& entry : entries_sharing(database, speaker, origin, Sameness::content)) {
+  for (const JournalEntry& entry : corrections_sharing(database, speaker, origin)) {
     if (entry.kind == JournalEntry::Kind::confirmed) return Match::Review::confirmed;
     if (entry.kind == JournalEntry::Kind::rejected) return Match::Review::rejected;
   }

@@ -8,6 +8,36 @@
 
 namespace earmark::speakers {
 
+namespace {
+
+graph::Model blank_model(const Speaker& speaker) {
+  graph::Model model{speaker.name};
+  if (!speaker.gender.empty()) model.labels["gender"] = speaker.gender;
+  return model;
+}
+
+/// `mutex` guards the database.
+void enrol_from(std::span<const JournalEntry> history, graph::Model& model, const Scorer& scorer,
+                Database& database, std::mutex& mutex) {
+  std::vector<const JournalEntry*> enrolment;
+  for (const JournalEntry& entry : history) {
+    if (entry.counts() && entry.kind == JournalEntry::Kind::enrolment) enrolment.push_back(&entry);
+  }
+  scorer.enrol(model, enrolment.size(), [&](std::size_t i) {
+    const std::lock_guard lock(mutex);
+    return voiceprint_of(database, *enrolment[i]);
+  });
+}
+
+}  // namespace
+
+graph::Model enrolled_model(Database& database, const Scorer& scorer, const Speaker& speaker) {
+  graph::Model model = blank_model(speaker);
+  std::mutex mutex;
+  enrol_from(history_of(database, speaker), model, scorer, database, mutex);
+  return model;
+}
+
 void Models::load(std::span<const Speaker> speakers, OnFailure on_failure) {
   std::unordered_map<std::int64_t, Profile*> held;
   for (Profile& profile : profiles_) held[profile.speaker.id] = &profile;
@@ -18,8 +48,7 @@ void Models::load(std::span<const Speaker> speakers, OnFailure on_failure) {
     if (old != held.end() && old->second->speaker.revision == speakers[i].revision) {
       profiles[i] = std::move(*old->second);
     } else {
-      profiles[i].model.name = speakers[i].name;
-      if (!speakers[i].gender.empty()) profiles[i].model.labels["gender"] = speakers[i].gender;
+      profiles[i].model = blank_model(speakers[i]);
       missing.push_back(&profiles[i]);
     }
     profiles[i].speaker = speakers[i];
@@ -63,12 +92,7 @@ void Models::replay(Profile& profile) {
   const std::vector<JournalEntry> history = history_of(database_, profile.speaker);
   lock.unlock();
 
-  std::vector<const JournalEntry*> enrolment;
-  for (const JournalEntry& entry : history) {
-    if (entry.counts() && entry.kind == JournalEntry::Kind::enrolment) enrolment.push_back(&entry);
-  }
-  scorer_.enrol(profile.model, enrolment.size(),
-                [&](std::size_t i) { return voiceprint(*enrolment[i]); });
+  enrol_from(history, profile.model, scorer_, database_, database_mutex_);
   for (const JournalEntry& entry : history) {
     if (!entry.counts() || entry.kind == JournalEntry::Kind::enrolment) continue;
     scorer_.update(profile.model, scorer_.values_of(voiceprint(entry)), entry.update_weight());
@@ -76,8 +100,20 @@ void Models::replay(Profile& profile) {
   profile.is_saved = false;
 }
 
-std::int64_t Models::learn(Profile& profile, const JournalEntry& entry,
-                           const graph::Snapshot& voiceprint, const graph::Values& speech) {
+std::optional<std::int64_t> Models::learn(Profile& profile, const JournalEntry& entry,
+                                          const graph::Snapshot& voiceprint,
+                                          const graph::Values& speech) {
+  constexpr double least_growth = 1.2;
+  const auto known = entries_sharing(database_, profile.speaker, entry.origin);
+  double known_s = 0;
+  for (const JournalEntry& earlier : known) {
+    if (earlier.kind != JournalEntry::Kind::update || !earlier.counts()) return {};
+    known_s += earlier.speech_s;
+  }
+  if (entry.speech_s < least_growth * known_s) return {};
+  for (const JournalEntry& earlier : known) erase_entry(database_, profile.speaker, earlier);
+  if (!known.empty()) replay(profile);
+
   scorer_.update(profile.model, speech, entry.update_weight());
   profile.is_saved = false;
   return add_entry(database_, profile.speaker, entry, voiceprint);

@@ -14,6 +14,9 @@ struct Profile {
   bool is_saved = true;
 };
 
+/// The model that the speaker's enrolments give alone.
+graph::Model enrolled_model(Database& database, const Scorer& scorer, const Speaker& speaker);
+
 /// Some speakers' models, kept in step with a database that other processes may change. A model
 /// is its enrolments, then its updates in order and with their recorded weights.
 class Models {
@@ -29,9 +32,11 @@ class Models {
   /// Those of the profiles, until the next load().
   std::span<const graph::Model* const> models() const { return models_; }
 
-  /// Journals an update and applies it; returns its id. It needs the transaction of load().
-  std::int64_t learn(Profile& profile, const JournalEntry& entry, const graph::Snapshot& voiceprint,
-                     const graph::Values& speech);
+  /// Journals an update and applies it; returns its id. The same speech counts once: nothing is
+  /// learnt of what is in the journal, even undone, unless it replaces a shorter update, as when a
+  /// file has grown. It needs the transaction of load().
+  std::optional<std::int64_t> learn(Profile& profile, const JournalEntry& entry,
+                                    const graph::Snapshot& voiceprint, const graph::Values& speech);
 
   bool has_unsaved() const;
   /// Spares later commands the replay. It needs a write transaction.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "nodes/diarization/audio_fingerprint.hpp"
 #include "nodes/diarization/turns.hpp"
 
 namespace earmark::speakers {
@@ -19,6 +20,7 @@ struct Origin {
   int side = 0;
   Turns turns;             ///< From the start of the file; never empty.
   std::string audio_hash;  ///< A hash of the turns' samples, which a lossless copy shares.
+  diarization::AudioFingerprint fingerprint;  ///< Of those samples; any copy shares it.
 };
 
 /// Gives the location of what a walk through these PATH arguments meets.

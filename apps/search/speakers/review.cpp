@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "apps/search/speakers/cohort.hpp"
+#include "apps/search/speakers/corrections.hpp"
+#include "apps/search/speakers/erasure.hpp"
 #include "apps/search/speakers/matches.hpp"
 #include "apps/search/speakers/models.hpp"
 #include "apps/search/speakers/scored_speech.hpp"
@@ -19,8 +21,7 @@ void record_review(Database& database, Speaker& speaker, const Match& match, Mat
                    const Sample& sample) {
   const bool confirms = review == Match::Review::confirmed;
   bool is_learnt = false;
-  for (const JournalEntry& entry :
-       entries_sharing(database, speaker, match.origin, Sameness::content)) {
+  for (const JournalEntry& entry : entries_sharing(database, speaker, match.origin)) {
     if (entry.kind == JournalEntry::Kind::enrolment) {
       is_learnt |= entry.counts();
     } else if (confirms && entry.counts() && !sample.voiceprint) {
@@ -34,8 +35,7 @@ void record_review(Database& database, Speaker& speaker, const Match& match, Mat
              sample.voiceprint ? sample.speech_s : seconds_of(match.origin.turns), match.score,
              match.chance, sample.voiceprint && !is_learnt ? 1.0 : 0.0},
             sample.voiceprint);
-  database.run("UPDATE matches SET review = ? WHERE speaker = ? AND sound = ?", review, speaker.id,
-               match.origin.audio_hash);
+  review_matches(database, speaker, match.origin, review);
 }
 
 /// Marks the voiceprints that sound like the speaker to this system.
@@ -79,24 +79,34 @@ std::size_t drop_from_cohort(Database& database, const graph::System& system,
 
 }  // namespace
 
-std::vector<std::string> undo_updates(Database& database, const std::string& name,
-                                      std::span<const std::int64_t> ids) {
+TakenOut undo_updates(Database& database, const graph::System& system, const std::string& name,
+                      std::span<const std::int64_t> ids) {
   Transaction transaction(database, Transaction::Mode::write);
   Speaker speaker = database.speaker(name);
   std::vector<JournalEntry> history = history_of(database, speaker);
-  std::vector<std::string> paths;
+  TakenOut taken;
   for (const std::int64_t id : ids) {
     const auto entry = std::ranges::find(history, id, &JournalEntry::id);
     if (entry == history.end()) {
       graph::fail("'{}' has no update {}; 'earmark speakers history' lists them", name, id);
     }
     if (!entry->counts()) graph::fail("update {} is out of the model of '{}' already", id, name);
-    undo(database, speaker, *entry);
+    taken.named.push_back(*entry);
     entry->is_undone = true;
-    paths.push_back(entry->origin.path);
+  }
+  const auto take_out = [&] {
+    for (const JournalEntry& entry : taken.named) undo(database, speaker, entry);
+  };
+  const auto is_update = [](const JournalEntry& entry) {
+    return entry.kind == JournalEntry::Kind::update;
+  };
+  if (std::ranges::all_of(taken.named, is_update)) {
+    take_out();
+  } else {
+    taken.drawn_in = with_what_it_drew_in(database, system, speaker, take_out);
   }
   transaction.commit();
-  return paths;
+  return taken;
 }
 
 std::string confirm_match(Database& database, const graph::System& system, const std::string& name,
@@ -116,30 +126,30 @@ std::string confirm_match(Database& database, const graph::System& system, const
   return failure ? graph::about(origin.location, failure.message) : "";
 }
 
-void reject_match(Database& database, const std::string& name, std::int64_t id) {
+std::vector<JournalEntry> reject_match(Database& database, const graph::System& system,
+                                       const std::string& name, std::int64_t id) {
   Transaction transaction(database, Transaction::Mode::write);
   Speaker speaker = database.speaker(name);
-  record_review(database, speaker, match_of(database, speaker, id), Match::Review::rejected, {});
+  const Match match = match_of(database, speaker, id);
+  const auto reject = [&] { record_review(database, speaker, match, Match::Review::rejected, {}); };
+  std::vector<JournalEntry> drawn_in;
+  if (std::ranges::any_of(entries_sharing(database, speaker, match.origin),
+                          &JournalEntry::counts)) {
+    drawn_in = with_what_it_drew_in(database, system, speaker, reject);
+  } else {
+    reject();
+  }
   transaction.commit();
+  return drawn_in;
 }
 
-std::size_t remove_speaker(Database& database, const graph::System& system,
-                           const std::string& name) {
-  Transaction transaction(database, Transaction::Mode::write);
-  const Speaker speaker = database.speaker(name);
-  const std::size_t dropped = drop_from_cohort(database, system, speaker);
-  // The runners-up for the person's voices would keep their paths, and come to the fore. Those
-  // that are matches in their own right stay: one person may be enrolled under two names.
-  database.run(
-      "DELETE FROM matches AS other WHERE speaker != ?1 AND review = ?2 AND "
-      "chance * looks * (SELECT count(*) FROM speakers) > ?3 AND EXISTS (SELECT 1 FROM matches "
-      "WHERE +speaker = ?1 AND (file, stretch, voice) = (other.file, other.stretch, other.voice) "
-      "AND chance <= other.chance)",
-      speaker.id, Match::Review::none, last_rates(database).false_alarm_rate);
-  database.run("DELETE FROM speakers WHERE id = ?", speaker.id);
-  transaction.commit();
-  database.run_script("VACUUM");
-  return dropped;
+Removal remove_speaker(Database& database, const graph::System& system, const std::string& name) {
+  Removal removal;
+  erase_speaker(database, name, [&](const Speaker& speaker) {
+    removal.updates = erase_from_other_models(database, system, speaker);
+    removal.cohort_voices = drop_from_cohort(database, system, speaker);
+  });
+  return removal;
 }
 
 }  // namespace earmark::speakers

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <vector>
+
+#include "apps/search/speakers/names.hpp"
+
 namespace earmark::speakers {
 namespace {
 
@@ -49,7 +53,36 @@ CREATE INDEX matches_speaker ON matches(speaker);
 
 constexpr const char* format_2 = R"(
 ALTER TABLE settings ADD unsure_rate REAL;
+
+-- Audio fingerprints, and some of their keys to find a journal entry by.
+ALTER TABLE journal ADD fingerprint BLOB;
+ALTER TABLE matches ADD fingerprint BLOB;
+CREATE TABLE landmarks(
+  key INTEGER, entry INTEGER REFERENCES journal ON DELETE CASCADE, PRIMARY KEY(key, entry))
+  WITHOUT ROWID;
+CREATE INDEX landmarks_entry ON landmarks(entry);
+CREATE INDEX journal_corrections ON journal(speaker) WHERE kind >= 2 OR undone;
+CREATE INDEX files_content ON files(content);
+
+-- A match that is made again gets the id that it had.
+CREATE TABLE match_ids(
+  id INTEGER PRIMARY KEY AUTOINCREMENT, speaker INTEGER REFERENCES speakers ON DELETE CASCADE,
+  file INTEGER, stretch INTEGER, voice INTEGER, sound TEXT,
+  UNIQUE(speaker, file, stretch, voice, sound));
+INSERT INTO sqlite_sequence SELECT 'match_ids', seq FROM sqlite_sequence WHERE name = 'matches';
+INSERT OR IGNORE INTO match_ids SELECT id, speaker, file, stretch, voice, sound FROM matches;
 )";
+
+void normalise_names(Connection& connection) {
+  std::vector<std::string> names;
+  Rows rows = connection.query("SELECT name FROM speakers");
+  for (std::string name; rows.next(name);) names.push_back(name);
+  for (const std::string& name : names) {
+    const std::string tidy = normalised_name(name).value_or(name);
+    if (tidy.empty() || tidy == name) continue;
+    connection.run("UPDATE OR IGNORE speakers SET name = ? WHERE name = ?", tidy, name);
+  }
+}
 
 }  // namespace
 
@@ -60,7 +93,10 @@ std::int64_t version_of(Connection& connection) {
 void upgrade(Connection& connection) {
   const std::int64_t version = version_of(connection);
   if (version < 1) connection.run_script(format_1);
-  if (version < 2) connection.run_script(format_2);
+  if (version < 2) {
+    connection.run_script(format_2);
+    normalise_names(connection);
+  }
   connection.run_script(fmt::format("PRAGMA user_version = {}", schema_version));
 }
 

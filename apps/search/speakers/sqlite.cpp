@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "graph/error.hpp"
+#include "graph/files.hpp"
 
 namespace earmark::speakers {
 namespace {
@@ -17,6 +18,28 @@ int wait_for_lock(void* /*context*/, int attempts) {
   constexpr auto pause = 2ms;
   std::this_thread::sleep_for(pause);
   return attempts * pause < 10min ? 1 : 0;
+}
+
+/// SQLite's own file system, but for one thing: a rollback journal holds the pages that a
+/// transaction changed, so it is overwritten before its blocks are freed.
+const char* erasing_file_system() {
+  static sqlite3_vfs* const usual = sqlite3_vfs_find(nullptr);
+  static sqlite3_vfs erasing = [] {
+    sqlite3_vfs made = *usual;
+    made.zName = "earmark";
+    made.xDelete = [](sqlite3_vfs* /*self*/, const char* path, int syncs_folder) {
+      // Without its header the journal is void, so a crash cannot replay half of it.
+      constexpr std::size_t header_bytes = 28;
+      if (std::string_view(path).ends_with("-journal") &&
+          graph::zero_file(path, header_bytes, graph::Sync::now)) {
+        graph::zero_file(path, SIZE_MAX, graph::Sync::now);
+      }
+      return usual->xDelete(usual, path, syncs_folder);
+    };
+    return made;
+  }();
+  [[maybe_unused]] static const int registered = sqlite3_vfs_register(&erasing, 0);
+  return erasing.zName;
 }
 
 /// SQLite takes a null pointer for NULL.
@@ -80,8 +103,9 @@ Connection::Connection(std::filesystem::path path)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
   // An absolute path is never taken for ":memory:" or a URI.
-  const int result = sqlite3_open_v2(absolute(path_).c_str(), &handle,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int result =
+      sqlite3_open_v2(absolute(path_).c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                      erasing_file_system());
   handle_.reset(handle);
   check(result);
   sqlite3_busy_handler(handle, wait_for_lock, nullptr);

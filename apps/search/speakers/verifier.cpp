@@ -83,15 +83,12 @@ void Verifier::learn(Verification& result, const graph::Values& speech) {
   Profile& profile = models_.profiles()[0];
   const Sample& sample = result.sample;
   TrialResult& trial = result.trial;
-  if (!(trial.weight > 0) ||
-      !entries_sharing(database_, profile.speaker, sample.origin, Sameness::content).empty()) {
-    trial.weight = 0;
-    return;
-  }
+  if (!(trial.weight > 0)) return;
   result.update = models_.learn(profile,
                                 {JournalEntry::Kind::update, sample.origin, sample.speech_s,
                                  trial.score, trial.chance, trial.weight},
                                 sample.voiceprint, speech);
+  if (!result.update) trial.weight = 0;
 }
 
 }  // namespace earmark::speakers

@@ -94,10 +94,10 @@ TEST_CASE("a voice is enrolled from part of a conversation, or from a list") {
   folder.write("one.tsv", "path\tspeaker\naudio/ivr10.wav\tlisted\naudio/june10.wav\tother\n");
   folder.write("one.trn", "nist audio/ivr10.wav:A\n");
   folder.ok("earmark enroll whole audio/ivr10.wav");
-  folder.ok(
-      fmt::format("earmark enroll span talk.wav --start {} --end {}", start_s, start_s + length_s));
-  folder.ok("earmark enroll marked talk.wav --rttm talk.rttm --rttm-speaker spk1");
-  folder.ok("earmark enroll --list one.tsv && earmark enroll --list one.trn");
+  folder.ok(fmt::format("earmark enroll --force span talk.wav --start {} --end {}", start_s,
+                        start_s + length_s));
+  folder.ok("earmark enroll --force marked talk.wav --rttm talk.rttm --rttm-speaker spk1");
+  folder.ok("earmark enroll --force --list one.tsv && earmark enroll --force --list one.trn");
   const auto scores = column_of(folder.scores_of("whole"), "score");
   for (const std::string name : {"span", "marked", "listed", "nist"}) {
     CHECK(column_of(folder.scores_of(name), "score") == scores);
@@ -111,8 +111,8 @@ TEST_CASE("a voice is enrolled from part of a conversation, or from a list") {
 
 TEST_CASE("the papers' pipelines infer a gender that is not given") {
   const VoiceArchive folder("limsi2004");
-  folder.ok("earmark enroll he audio/carlo[89].wav --gender m");
-  folder.ok("earmark enroll she audio/carlo[89].wav --gender f");
+  folder.ok("earmark enroll --force he audio/carlo[89].wav --gender m");
+  folder.ok("earmark enroll --force she audio/carlo[89].wav --gender f");
   const auto scores = [&](const std::string& name) {
     return column_of(folder.run("earmark verify " + name + " audio/carlo15.wav").out, "score");
   };

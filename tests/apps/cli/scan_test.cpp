@@ -121,7 +121,7 @@ TEST_CASE("a rescan reads only what is new, and looks for a new speaker everywhe
 TEST_CASE("a voice has one name, and only that name learns from it") {
   const VoiceArchive folder;
   folder.add_calls("carlo1[0-2]");
-  folder.ok("earmark enroll twin audio/carlo7.wav");
+  folder.ok("earmark enroll twin audio/carlo7.wav --force");
   const std::string hits = folder.ok("earmark scan calls --adapt");
   CHECK(sightings_in(hits).size() == 3);
   CHECK(column_of(hits, "path").size() == 3);
@@ -161,7 +161,7 @@ TEST_CASE("a rescan applies no undone update, nor the enrolment audio, and redoe
   folder.ok("cp audio/allison10.wav calls/carlo11.wav");
   CHECK(sightings_in(folder.ok("earmark scan calls/carlo11.wav --adapt")) ==
         std::set<std::string>{"allison calls/carlo11.wav A"});
-  CHECK(folder.updates_of("carlo").empty());
+  CHECK(folder.scores_of("carlo") == undone);
   CHECK(folder.updates_of("allison").size() == 1);
 }
 

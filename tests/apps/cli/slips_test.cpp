@@ -61,7 +61,7 @@ TEST_CASE("slips: the side that was heard is named, and advice on sides works") 
   const VoiceArchive folder("default");
   folder.ok("sox audio/carlo10.wav right.wav remix 0 1");
   CHECK_HAS(folder.run("earmark verify carlo right.wav").out, "right.wav\tB\t");
-  CHECK_HAS(folder.ok("earmark enroll new right.wav && earmark speakers history new"),
+  CHECK_HAS(folder.ok("earmark enroll new right.wav --force && earmark speakers history new"),
             "right.wav\tB\t");
   folder.ok("sox -M audio/june1.wav audio/carlo10.wav two.wav && tar cf calls/a.tar two.wav");
   CHECK_HAS(folder.run("earmark verify carlo calls").err, "calls/a.tar:A or calls/a.tar:B");
@@ -73,8 +73,8 @@ TEST_CASE("slips: a scan's update counts speech as enroll does") {
   folder.ok("earmark scan audio/carlo1[0-3].wav --adapt");
   const TableRow update = table_rows(folder.ok("earmark speakers history carlo")).back();
   REQUIRE(update.at("kind") == "update");
-  const TableRow enrolment = table_rows(
-      folder.ok("earmark enroll new " + update.at("path") + " && earmark speakers history new"))[0];
+  const TableRow enrolment = table_rows(folder.ok(
+      "earmark enroll --force new " + update.at("path") + " && earmark speakers history new"))[0];
   CHECK(std::stod(update.at("speech_s")) ==
         doctest::Approx(std::stod(enrolment.at("speech_s"))).epsilon(0.04));
 }
@@ -83,9 +83,13 @@ TEST_CASE("slips: a first enrolment names the file of another person") {
   const VoiceArchive folder;
   folder.ok("sox audio/june[12].wav a.wav && sox audio/june[34].wav b.wav");
   folder.ok("sox audio/carlo[12].wav short.wav && sox audio/carlo[1-4].wav long.wav");
+  folder.ok("earmark speakers remove carlo");
   CHECK(folder.run("earmark enroll one a.wav b.wav").err.find("not sound") == std::string::npos);
-  CHECK_HAS(folder.run("earmark enroll two a.wav short.wav b.wav").err, "short.wav: does not");
-  CHECK_HAS(folder.run("earmark enroll three a.wav long.wav b.wav").err, "long.wav: does not");
+  CHECK_HAS(folder.run("earmark speakers remove one; earmark enroll two a.wav short.wav b.wav").err,
+            "short.wav: does not");
+  CHECK_HAS(
+      folder.run("earmark speakers remove two; earmark enroll three a.wav long.wav b.wav").err,
+      "long.wav: does not");
 }
 
 TEST_CASE("slips: calibrate says when it has too little") {
