@@ -1,6 +1,6 @@
-# Puts the shipped pipeline files and the starter system inside the library.
+# Puts the shipped pipeline files, the starter system and the small networks inside the library.
 function(earmark_embed target)
-  file(GLOB files CONFIGURE_DEPENDS pipelines/*.toml pipelines/*.system)
+  file(GLOB files CONFIGURE_DEPENDS pipelines/*.toml pipelines/*.system pipelines/*.tdnn)
   set(symbols "")
   set(entries "")
   foreach(file IN LISTS files)

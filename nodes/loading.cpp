@@ -7,7 +7,7 @@
 #include "graph/declaration.hpp"
 #include "graph/files.hpp"
 #include "graph/version.hpp"
-#include "nodes/builtin_files.hpp"
+#include "nodes/builtin/files.hpp"
 #include "nodes/diarization/standard_scope.hpp"
 
 namespace earmark {

@@ -8,6 +8,7 @@ namespace earmark::cli {
 Command enroll_command();
 Command verify_command();
 Command scan_command();
+Command diarize_command();
 Command speakers_command();
 Command models_command();
 Command train_command();
@@ -29,6 +30,7 @@ std::vector<Command> commands() {
   all.push_back(enroll_command());
   all.push_back(verify_command());
   all.push_back(scan_command());
+  all.push_back(diarize_command());
   all.push_back(speakers_command());
   all.push_back(models_command());
   all.push_back(train_command());

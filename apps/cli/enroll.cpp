@@ -31,6 +31,9 @@ void check_enroll_usage(const Arguments& arguments) {
     graph::fail("'{}' is a recording; give the speaker's name first: earmark enroll NAME PATH...",
                 words[0]);
   }
+  if (arguments.has("voice") && (words.size() != 2 || arguments.has("rttm"))) {
+    graph::fail("--voice names a voice of one recording; give one PATH, and no --list or --rttm");
+  }
   if (arguments.has("rttm-speaker") && !arguments.has("rttm")) {
     graph::fail("--rttm-speaker needs --rttm");
   }
@@ -45,12 +48,18 @@ speakers::Excerpts excerpts_in_list(Runner& runner) {
       runner);
 }
 
-/// Gives each excerpt the NAME and the --gender, where there are those.
+/// Gives each excerpt the NAME, the --gender and the --voice, where there are those.
 speakers::Excerpts labelled(speakers::Excerpts excerpts, const Arguments& arguments) {
-  return [excerpts = std::move(excerpts), gender = gender_option(arguments), &arguments] {
+  return [excerpts = std::move(excerpts), gender = gender_option(arguments), &arguments,
+          count = 0]() mutable {
     std::optional<speakers::Excerpt> excerpt = excerpts();
     if (excerpt && !arguments.positional.empty()) excerpt->speaker = arguments.positional[0];
     if (excerpt && !gender.empty()) excerpt->gender = gender;
+    if (excerpt && arguments.has("voice")) {
+      if (++count > 1)
+        graph::fail("--voice names a voice of one recording, but PATH holds several");
+      excerpt->voice = arguments.integer("voice", 1, 1, 10'000);
+    }
     return excerpt;
   };
 }
@@ -108,7 +117,8 @@ Command enroll_command() {
       .positional = "NAME PATH...",
       .example = "earmark enroll alice voicemail.wav call.wav:B",
       .options = with_database_options(with_span_options(
-          {{"force", "", "accept audio that is unlike the name's voice"},
+          {{"voice", "N", "which voice to enrol, of a recording that holds several"},
+           {"force", "", "accept audio that is unlike the name's voice"},
            {"gender", "f|m", "for the papers' pipelines, which otherwise infer it"},
            {"rttm", "FILE", "use only the turns that this file gives the speaker", Role::input},
            {"rttm-speaker", "LABEL", "who they are in the RTTM file (default: NAME)"},

@@ -63,7 +63,7 @@ scan::ScanOptions scan_options(const Arguments& arguments) {
           arguments.has("refit")    ? Fit::again
           : arguments.has("no-fit") ? Fit::never
                                     : Fit::once,
-          [] { return is_interrupted.load(); }};
+          [] { return is_interrupted.load(); }, arguments.has("keep-prompts")};
 }
 
 void search_again(speakers::Database& database) {
@@ -194,6 +194,7 @@ ExitStatus scan_archive(Runner& runner) {
   }
 
   const scan::Tally tally = outputs.findings().tally();
+  for (const std::string& sentence : scanner.prompts().summary()) runner.note(sentence);
   for (const std::string& sentence : tally.summary()) runner.note(sentence);
   if (arguments.has("adapt")) {
     runner.note(fmt::format("Models took {}; 'earmark speakers history NAME' shows them",
@@ -240,6 +241,7 @@ Command scan_command() {
            {"follow", "", "keep watching for new and grown files, until Ctrl-C"},
            {"settle", "SECONDS", "how long a followed file must stay unchanged (3)"},
            {"again", "", "search what has been searched, with the models as they are now"},
+           {"keep-prompts", "", "also search the greetings and announcements that recur"},
            shard_option(),
            {"refit", "", "fit the system to these recordings, in place of an earlier fit"},
            {"no-fit", "", "use the system as it is"}}),

@@ -5,6 +5,7 @@
 #include "apps/cli/trial_options.hpp"
 #include "apps/cluster/preparation.hpp"
 #include "apps/cluster/scores.hpp"
+#include "apps/study/live_speech.hpp"
 #include "graph/files.hpp"
 #include "graph/run.hpp"
 #include "nodes/loading.hpp"
@@ -96,6 +97,8 @@ ExitStatus score(Runner& runner) {
     shuffle_trials(trials,
                    arguments.integer("shuffle", 0, 0, std::numeric_limits<std::int64_t>::max()));
   }
+  if (!arguments.has("whole-segments"))
+    study::keep_to_live_speech(trials.job.segments, runner.resources());
   if (shard) return score_shard(runner, *shard, system, std::move(trials), format);
   graph::OutputFile out(arguments.text("out", "-"));
   runner.identify(trials.job.segments);
@@ -137,6 +140,7 @@ Command score_command() {
            {"training-condition", "NAME", "the first field of NIST results (1conv4w)"},
            {"test-condition", "NAME", "the third field of NIST results (1conv4w)"},
            {"shuffle", "SEED", "shuffle each model's trials"},
+           {"whole-segments", "", "keep the recorded prompts and music in segments"},
            shard_option(),
            {"stage", "STAGE",
             "of a shard: run (the default), or prepare, which goes first and only fills --work"}}),

@@ -45,8 +45,8 @@ std::string key_of_share(const graph::System& system, std::span<const graph::Seg
     struct stat status {};
     const audio::Stamp stamp =
         stat(source.path.c_str(), &status) == 0 ? audio::stamp_of(status) : audio::Stamp();
-    add(source.path, source.channel, source.start_s, source.end_s, source.fault, segments[i].labels,
-        stamp.size_bytes, stamp.modified_ns);
+    add(source.path, source.channel, source.start_s, source.end_s, source.omitted_s, source.fault,
+        segments[i].labels, stamp.size_bytes, stamp.modified_ns);
   }
   return graph::hash_bytes(facts);
 }

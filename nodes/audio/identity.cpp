@@ -52,7 +52,7 @@ void identify(std::span<graph::Segment> segments) {
     // A headerless file's extension says how its bytes are read.
     const std::string extension = std::filesystem::path(source.path).extension();
     segment.identity = graph::hash_of(content, extension, source.channel, source.start_s,
-                                      source.end_s, hashes[marks_of(segment)]);
+                                      source.end_s, source.omitted_s, hashes[marks_of(segment)]);
   }
 }
 

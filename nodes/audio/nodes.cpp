@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "graph/error.hpp"
 #include "graph/node.hpp"
 #include "nodes/audio/decoding_rate.hpp"
@@ -6,6 +9,21 @@
 
 namespace earmark::audio {
 namespace {
+
+Waveform without_spans(const Waveform& audio, std::span<const std::array<double, 2>> spans_s) {
+  const auto at = [&](double time_s) {
+    return audio.samples.begin() +
+           std::min(std::lround(time_s * audio.rate_hz), std::ssize(audio.samples));
+  };
+  Waveform rest{audio.rate_hz};
+  auto next = audio.samples.begin();
+  for (const auto& [start_s, end_s] : spans_s) {
+    rest.samples.insert(rest.samples.end(), next, at(start_s));
+    next = at(end_s);
+  }
+  rest.samples.insert(rest.samples.end(), next, audio.samples.end());
+  return rest;
+}
 
 struct Decode {
   struct Options {
@@ -26,7 +44,9 @@ struct Decode {
   graph::Shared<Waveform> operator()(const graph::Segment& segment, graph::Notes& notes) const {
     const auto* source = std::any_cast<Source>(&segment.source);
     if (source == nullptr) graph::fail("{}: the segment names no audio", segment.name);
-    return load_shared(*source, options.rate(), &notes.messages);
+    const auto audio = load_shared(*source, options.rate(), &notes.messages);
+    if (source->omitted_s.empty()) return audio;
+    return std::make_shared<const Waveform>(without_spans(*audio, source->omitted_s));
   }
 };
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "nodes/audio/waveform.hpp"
 
@@ -24,6 +26,8 @@ struct Source {
   /// From 0. When set, `path` is the file's with `/track1` and so on added. Without it the file
   /// must have one audio track.
   std::optional<int> track;
+  /// Spans that `audio.decode` leaves out, in order, in seconds from `start_s`.
+  std::vector<std::array<double, 2>> omitted_s;
 };
 
 /// One of the audio tracks of a file.

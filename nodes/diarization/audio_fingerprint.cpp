@@ -78,7 +78,7 @@ AudioFingerprint audio_fingerprint(const audio::Waveform& audio) {
 
 std::vector<SharedSpan> shared_spans(const AudioFingerprint& fingerprint,
                                      const AudioFingerprint& other) {
-  FingerprintIndex index(other.seconds());
+  FingerprintIndex index(other.words.size());
   index.add(other, 0);
   return index.find(fingerprint);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "nodes/audio/waveform.hpp"
@@ -13,6 +14,7 @@ namespace earmark::diarization {
 /// 200 bytes a second. After Haitsma and Kalker (2002), but each bit says whether a cepstral
 /// coefficient is rising. Databases store these, so the way that they are made must not change.
 struct AudioFingerprint {
+  static constexpr std::string_view port_name = "fingerprint";
   static constexpr double shift_s = 0.02;
   /// Where the sound hardly changes, as in silence, steady noise and tones. It matches nothing.
   static constexpr std::uint32_t blank = 0;

@@ -1,146 +1,157 @@
 #include "nodes/diarization/clustering.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
+#include <utility>
+
+#include "nodes/numeric/algebra.hpp"
 
 namespace earmark::diarization {
 namespace {
 
-/// A group number for each piece.
+/// A cluster's number for each piece.
 using Grouping = std::vector<std::size_t>;
 
-/// Numbers the groups in order of appearance, and gives their moments.
-std::vector<Moments> gather(std::span<const Piece> pieces, Grouping& grouping) {
+/// Numbers the clusters in order of appearance, and gives their sums.
+std::vector<Cluster> gather(std::span<const Piece> pieces, Grouping& grouping) {
   const std::size_t unseen = pieces.size();
   std::vector<std::size_t> numbers(pieces.size(), unseen);
-  std::vector<Moments> groups;
+  std::vector<Cluster> clusters;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     std::size_t& number = numbers[grouping[i]];
     if (number == unseen) {
-      number = groups.size();
-      groups.emplace_back();
+      number = clusters.size();
+      clusters.emplace_back();
     }
     grouping[i] = number;
-    groups[number] += pieces[i];
+    clusters[number].add(pieces[i].speech.sum, pieces[i].speech.seconds);
   }
-  return groups;
+  return clusters;
 }
 
-double shared_cost(Moments a, const Moments& b) { return (a += b).cost(); }
-
-/// For each piece, the log likelihood ratio of a change just before it.
-std::vector<double> change_scores(std::span<const Piece> pieces, const ClusterOptions& options) {
-  const double window = options.change_window_frames;
-  std::vector<double> scores(pieces.size());
-  Moments before, after = pieces[0];
-  for (std::size_t first = 0, at = 1, last = 1; at < pieces.size(); ++at) {
-    before += pieces[at - 1];
-    after -= pieces[at - 1];
-    while (before.count() - pieces[first].count() >= window) {
-      before -= pieces[first++];
-    }
-    while (last < pieces.size() && after.count() < window) after += pieces[last++];
-    if (std::min(before.count(), after.count()) < options.change_spacing_frames) continue;
-    scores[at] = shared_cost(before, after) - before.cost() - after.cost();
-  }
-  return scores;
-}
-
-/// Cuts wherever the score is the highest nearby. That is too often, which merging mends.
-Grouping cut_at_changes(std::span<const Piece> pieces, const ClusterOptions& options) {
-  const std::vector<double> scores = change_scores(pieces, options);
-  std::vector<double> starts(pieces.size());
-  for (std::size_t i = 1; i < pieces.size(); ++i) {
-    starts[i] = starts[i - 1] + pieces[i - 1].count();
-  }
+/// Cuts at clear pauses, and each phrase between them into equal parts.
+Grouping cut_into_segments(std::span<const Piece> pieces, const ClusterOptions& options) {
   Grouping grouping(pieces.size());
-  for (std::size_t at = 1, first = 0, last = 0; at < pieces.size(); ++at) {
-    while (starts[at] - starts[first] >= options.change_spacing_frames) ++first;
-    while (last < pieces.size() && starts[last] - starts[at] < options.change_spacing_frames)
-      ++last;
-    const double* best = std::max_element(scores.data() + first, scores.data() + last);
-    grouping[at] = grouping[at - 1] + (best == &scores[at] && *best > 0 ? 1 : 0);
+  for (std::size_t first = 0, end = 0, count = 0; first < pieces.size(); first = end) {
+    double seconds = 0;
+    do {
+      seconds += pieces[end++].speech.seconds;
+    } while (end < pieces.size() && pieces[end].pause_before_s < options.clear_pause_s / 2);
+    const auto parts =
+        std::clamp<std::size_t>(std::lround(seconds / options.segment_s), 1, end - first);
+    for (std::size_t i = first; i < end; ++i)
+      grouping[i] = count + (i - first) * parts / (end - first);
+    count += parts;
   }
   return grouping;
 }
 
-/// Merges the closest groups while their cost is under the limit for one voice.
-void merge_alike(std::span<const Piece> pieces, const ClusterOptions& options, Grouping& grouping) {
-  std::vector<Moments> groups = gather(pieces, grouping);
-  const std::size_t count = groups.size();
-  std::vector<double> costs(count);
-  for (std::size_t g = 0; g < count; ++g) costs[g] = groups[g].cost();
-  const double apart = std::numeric_limits<double>::infinity();
-  std::vector<double> distances(count * count, apart), borders(count * count);
-  const auto pair_of = [&](std::size_t a, std::size_t b) {
-    return std::min(a, b) * count + std::max(a, b);
-  };
-  for (std::size_t i = 1; i < pieces.size(); ++i) ++borders[pair_of(grouping[i - 1], grouping[i])];
-  const auto measure = [&](std::size_t a, std::size_t b) {
-    const double m = groups[a].count(), n = groups[b].count();
-    const double limit = options.chance_cost + options.drift_cost * m * n / (m + n) +
-                         options.border_cost * borders[pair_of(a, b)];
-    distances[pair_of(a, b)] = (shared_cost(groups[a], groups[b]) - costs[a] - costs[b]) / limit;
-  };
-  for (std::size_t a = 0; a < count; ++a) {
-    for (std::size_t b = a + 1; b < count; ++b) measure(a, b);
-  }
-  while (true) {
-    const std::size_t pair =
-        std::min_element(distances.begin(), distances.end()) - distances.begin();
-    if (distances[pair] >= 1) return;
-    const std::size_t kept = pair / count, gone = pair % count;
-    groups[kept] += groups[gone];
-    costs[kept] = groups[kept].cost();
-    std::replace(grouping.begin(), grouping.end(), gone, kept);
-    distances[pair] = apart;
-    for (std::size_t other = 0; other < count; ++other) {
-      distances[pair_of(gone, other)] = apart;
-      borders[pair_of(kept, other)] += borders[pair_of(gone, other)];
-      if (distances[pair_of(kept, other)] != apart) measure(kept, other);
-    }
-  }
+void merge_alike(std::span<const Piece> pieces, const Likeness& likeness, CountRange count,
+                 Grouping& grouping) {
+  std::vector<Cluster> clusters = gather(pieces, grouping);
+  const std::vector<std::size_t> positions = agglomerate(clusters, likeness, count);
+  for (std::size_t& number : grouping) number = positions[number];
 }
 
-/// Gives each piece to the voice on the cheapest path. Groups too small to be a voice dissolve.
-void realign(std::span<const Piece> pieces, const ClusterOptions& options, Grouping& grouping) {
-  std::vector<Gaussian> voices;
-  for (const Moments& group : gather(pieces, grouping)) {
-    if (group.count() >= options.least_voice_frames) voices.emplace_back(group);
+/// The directions of the clusters that are large enough to be a talker, and of at least the `least`
+/// largest.
+numeric::Matrix talker_directions(std::vector<Cluster> clusters, std::size_t least,
+                                  double least_s) {
+  std::ranges::stable_sort(clusters, std::greater(), &Cluster::seconds);
+  while (clusters.size() > least && clusters.back().seconds < least_s) clusters.pop_back();
+  numeric::Matrix directions(clusters.size(), clusters[0].sum.size());
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    const std::vector<float>& sum = clusters[i].sum;
+    numeric::add_scaled(directions.row(i), 1 / std::sqrt(numeric::dot(sum, sum) + 1e-20F), sum);
   }
-  const std::size_t count = voices.size();
-  if (count < 2) {
-    std::fill(grouping.begin(), grouping.end(), 0);
-    return;
-  }
-  std::vector<double> costs(count);
+  return directions;
+}
+
+/// Gives each piece to the talker on the best path. `unit` is the length of a second's embedding.
+Grouping realigned(std::span<const Piece> pieces, const numeric::Matrix& directions, double unit,
+                   const ClusterOptions& options) {
+  const std::size_t count = directions.rows();
+  std::vector<double> gains(count);
   std::vector<std::size_t> came_from(pieces.size() * count);
   std::size_t best = 0;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const double switched = costs[best] + options.switch_cost;
-    for (std::size_t v = 0; v < count; ++v) {
-      came_from[i * count + v] = costs[v] <= switched ? v : best;
-      costs[v] = std::min(costs[v], switched) + voices[v].cost_of(pieces[i]);
+    const double cost = std::lerp(options.switch_cost, options.switch_cost_after_pause,
+                                  std::min(pieces[i].pause_before_s / options.clear_pause_s, 1.0));
+    const double switched = gains[best] - cost * unit;
+    const std::vector<float> fits = numeric::multiply(directions, pieces[i].speech.sum);
+    for (std::size_t talker = 0; talker < count; ++talker) {
+      came_from[i * count + talker] = gains[talker] >= switched ? talker : best;
+      gains[talker] = std::max(gains[talker], switched) + fits[talker];
     }
-    best = std::min_element(costs.begin(), costs.end()) - costs.begin();
+    best = std::ranges::max_element(gains) - gains.begin();
   }
+  Grouping grouping(pieces.size());
   for (std::size_t i = pieces.size(); i-- > 0;) {
     grouping[i] = best;
     best = came_from[i * count + best];
   }
+  return grouping;
+}
+
+double length_per_second(std::span<const Cluster> clusters) {
+  double length = 0, seconds = 0;
+  for (const Cluster& cluster : clusters) {
+    length += std::sqrt(numeric::dot(cluster.sum, cluster.sum));
+    seconds += cluster.seconds;
+  }
+  return length / seconds;
+}
+
+/// One less the cosine of each second of speech and the next.
+std::vector<double> steps_between_seconds(std::span<const Piece> pieces) {
+  std::vector<double> steps;
+  Cluster before, now;
+  for (const Piece& piece : pieces) {
+    now.add(piece.speech.sum, piece.speech.seconds);
+    if (now.seconds < 1) continue;
+    if (!before.sum.empty()) {
+      const double lengths =
+          std::sqrt(numeric::dot(before.sum, before.sum) * numeric::dot(now.sum, now.sum));
+      steps.push_back(1 - numeric::dot(before.sum, now.sum) / (lengths + 1e-20));
+    }
+    before = std::exchange(now, {});
+  }
+  return steps;
 }
 
 }  // namespace
 
+ClusterOptions suited_to(std::span<const Piece> pieces, ClusterOptions options) {
+  // The median passes over changes of talker, and these steady it where there is little speech.
+  constexpr std::size_t assumed_steps = 3;
+  std::vector<double> steps = steps_between_seconds(pieces);
+  steps.insert(steps.end(), assumed_steps, options.usual_scatter);
+  const auto median = steps.begin() + std::ssize(steps) / 2;
+  std::ranges::nth_element(steps, median);
+  const double tolerance =
+      std::clamp(*median / options.usual_scatter, options.least_tolerance, options.most_tolerance);
+  for (Likeness* likeness : {&options.likeness, &options.first_likeness}) {
+    likeness->same_talker = 1 - tolerance * (1 - likeness->same_talker);
+    likeness->half_reliable_s *= tolerance;
+  }
+  return options;
+}
+
 std::vector<std::size_t> cluster_pieces(std::span<const Piece> pieces,
                                         const ClusterOptions& options) {
   if (pieces.empty()) return {};
-  Grouping grouping = cut_at_changes(pieces, options);
-  for (int pass = 0; pass < 3; ++pass) {
-    merge_alike(pieces, options, grouping);
-    realign(pieces, options, grouping);
+  const auto wanted = static_cast<std::size_t>(options.speakers);
+  const CountRange count = wanted > 0 ? CountRange{wanted, wanted} : CountRange{};
+  Grouping grouping = cut_into_segments(pieces, options);
+  merge_alike(pieces, options.first_likeness, {3 * wanted}, grouping);
+  for (int pass = 0; pass <= options.passes; ++pass) {
+    if (pass > 0) merge_alike(pieces, options.likeness, count, grouping);
+    const std::vector<Cluster> clusters = gather(pieces, grouping);
+    Grouping moved =
+        realigned(pieces, talker_directions(clusters, count.least, options.least_talker_s),
+                  length_per_second(clusters), options);
+    if (gather(pieces, moved).size() >= wanted) grouping = std::move(moved);
   }
-  gather(pieces, grouping);
   return grouping;
 }
 

@@ -3,6 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "nodes/diarization/agglomeration.hpp"
+#include "nodes/diarization/audio_fingerprint.hpp"
 #include "nodes/diarization/turns.hpp"
 
 // What recording nodes pass to each other. Times are from the start of the window.
@@ -10,15 +12,18 @@ namespace earmark::diarization {
 
 struct Talker {
   Turns turns;  ///< Never empty.
+  /// Links the talker to those of other windows. Only its direction counts, and it may be empty.
+  std::vector<float> embedding;
   bool operator==(const Talker&) const = default;
-  void fields(auto& visit) { visit(turns); }
+  void fields(auto& visit) { visit(turns, embedding); }
 };
 
 /// Who spoke when, on one channel of a window.
 struct Diarization {
   static constexpr std::string_view port_name = "diarization";
   std::vector<Talker> talkers;  ///< In order of appearance.
-  void fields(auto& visit) { visit(talkers); }
+  Likeness likeness;            ///< Of their embeddings.
+  void fields(auto& visit) { visit(talkers, likeness); }
 };
 
 /// Turns of one talker with no other talker between them.
@@ -32,8 +37,11 @@ struct Passage {
 /// finds them best. One of those may be somebody else's, so a passage can also be a segment alone.
 struct Segments {
   static constexpr std::string_view port_name = "segments";
+  /// In step with those of `diarization`. One who says too little has no passages.
   std::vector<std::vector<Passage>> talkers;
-  void fields(auto& visit) { visit(talkers); }
+  Diarization diarization;
+  AudioFingerprint fingerprint;  ///< Blank outside the turns; empty if the pipeline makes none.
+  void fields(auto& visit) { visit(talkers, diarization, fingerprint); }
 };
 
 }  // namespace earmark::diarization

@@ -23,9 +23,9 @@ int count_bits(std::uint32_t bits) {
 
 }  // namespace
 
-FingerprintIndex::FingerprintIndex(double capacity_s, const AlignmentOptions& options)
+FingerprintIndex::FingerprintIndex(std::size_t capacity_words, const AlignmentOptions& options)
     : options_(options),
-      words_(std::bit_ceil(static_cast<std::size_t>(capacity_s / AudioFingerprint::shift_s) + 2)),
+      words_(std::bit_ceil(capacity_words)),
       newest_(std::min(2 * words_.size(), std::size_t{1} << 2 * key_bits_per_word)),
       older_(words_.size()) {}
 

@@ -22,11 +22,11 @@ struct AlignmentOptions {
   std::size_t candidates_per_word = 4;
 };
 
-/// Finds which of many fingerprints share sound with another. It takes at most 1.6 kB for each
-/// second that it can hold, and forgets the oldest to make room.
+/// Finds which of many fingerprints share sound with another. It takes 16 bytes for each word of
+/// its capacity, which is rounded up to a power of two, and forgets the oldest to make room.
 class FingerprintIndex {
  public:
-  explicit FingerprintIndex(double capacity_s, const AlignmentOptions& options = {});
+  explicit FingerprintIndex(std::size_t capacity_words, const AlignmentOptions& options = {});
 
   /// `start_s` is where the fingerprint starts in the audio that has that number.
   void add(const AudioFingerprint& fingerprint, std::int64_t number, double start_s = 0);

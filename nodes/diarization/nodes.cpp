@@ -1,50 +1,93 @@
 #include <algorithm>
 
 #include "graph/node.hpp"
-#include "nodes/diarization/voices.hpp"
+#include "nodes/diarization/prompt_finder.hpp"
+#include "nodes/diarization/talkers.hpp"
+#include "nodes/sad/network.hpp"
 
 namespace earmark::diarization {
 namespace {
 
-struct GaussianNode {
+using features::RelativeSpectra;
+
+struct SpectraNode {
+  static void describe(graph::Spec& spec) {
+    spec.node("diarization.spectra", graph::Scope::recording,
+              "Log mel spectra of the telephone band, each relative to the loudest sound near it.");
+    spec.inputs({"audio"});
+  }
+  RelativeSpectra operator()(const audio::Waveform& audio) const {
+    return features::relative_spectra(audio);
+  }
+};
+
+struct LiveSpeechNode {
+  static void describe(graph::Spec& spec) {
+    spec.node("diarization.speech", graph::Scope::recording,
+              "Tells speech from music, tones and noise with a small built-in network. Speech over "
+              "quieter music is speech.");
+    spec.inputs({"spectra"});
+  }
+  sad::Speech operator()(const RelativeSpectra& spectra) const {
+    return sad::detect_by_network(spectra);
+  }
+};
+
+struct TdnnNode {
   using Options = ClusterOptions;
   static void describe(graph::Spec& spec, Options& options) {
-    spec.node("diarization.gaussian", graph::Scope::recording,
-              "Tells talkers apart by a full-covariance Gaussian of each one's cepstra. It needs "
-              "no training.");
-    spec.inputs({"audio"});
-    spec.option("drift_cost", options.drift_cost, {0, 100},
-                "How far one voice may wander, in nats a frame. More gives fewer talkers.");
-    spec.option("switch_cost", options.switch_cost, {0, 10000},
-                "The cost of a change of talker, in nats. More gives longer turns.");
+    spec.node("diarization.tdnn", graph::Scope::recording,
+              "Tells talkers apart by clustering the embeddings of a small built-in network. It "
+              "needs no training.");
+    spec.inputs({"spectra", "speech"});
+    spec.option("speakers", options.speakers, {0, 100},
+                "How many talkers each window has, or 0 to find out.");
+    spec.option("same_talker", options.likeness.same_talker, {0, 2},
+                "How alike two clusters must be to merge. More gives more talkers.");
   }
   Options options;
-  Diarization operator()(const audio::Waveform& audio) const {
-    return {find_voices(audio, options)};
+  Diarization operator()(const RelativeSpectra& spectra, const sad::Speech& speech) const {
+    return find_talkers(spectra, speech, options);
+  }
+};
+
+struct FingerprintNode {
+  static void describe(graph::Spec& spec) {
+    spec.node("diarization.fingerprint", graph::Scope::recording,
+              "An audio fingerprint, by which recorded prompts are recognised when they recur.");
+    spec.inputs({"spectra"});
+  }
+  AudioFingerprint operator()(const RelativeSpectra& spectra) const {
+    return audio_fingerprint(spectra);
   }
 };
 
 struct OneTalkerNode {
   static void describe(graph::Spec& spec) {
     spec.node("diarization.none", graph::Scope::recording,
-              "Takes the whole window as one talker's, for recordings that are known to be.");
-    spec.inputs({"audio"});
+              "Takes the whole window as one talker's if it holds speech, for recordings that are "
+              "known to have only one.");
+    spec.inputs({"spectra", "speech"});
   }
-  Diarization operator()(const audio::Waveform& audio) const {
-    return {{Talker{{{0, audio.seconds()}}}}};
+  Diarization operator()(const RelativeSpectra& spectra, const sad::Speech& speech) const {
+    if (sad::runs_of(speech).empty()) return {};
+    // The last samples fill no frame. One embedding for all makes every window's talker the same.
+    return {
+        {Talker{{{0, static_cast<double>(spectra.size() + 1) * RelativeSpectra::shift_s}}, {1}}}};
   }
 };
 
 struct SegmentsNode {
   struct Options {
-    double shortest_passage_s = 1.5;
+    double shortest_passage_s = 1;
     double checked_share = 0.8;
   };
   static void describe(graph::Spec& spec, Options& options) {
     spec.node("diarization.segments", graph::Scope::recording,
               "Makes a segment of each talker's speech. A passage, which is their turns between "
-              "those of other talkers, is also checked alone when the talker matches a speaker.");
-    spec.inputs({"diarization"});
+              "those of other talkers, is also checked alone when the talker matches a speaker. "
+              "Without a `fingerprint`, recorded prompts are searched like any speech.");
+    spec.inputs({"diarization", "fingerprint"});
     spec.option("shortest_passage_s", options.shortest_passage_s, {0, 60},
                 "A shorter passage is as likely the edge of another's turn, and is left out.");
     spec.option("checked_share", options.checked_share, {0, 1},
@@ -52,19 +95,22 @@ struct SegmentsNode {
   }
   Options options;
 
-  Segments operator()(const Diarization& diarization) const {
+  Segments operator()(const Diarization& diarization, const AudioFingerprint* fingerprint) const {
     const std::vector<Talker>& talkers = diarization.talkers;
     std::vector<std::pair<Turn, std::size_t>> order;
     for (std::size_t talker = 0; talker < talkers.size(); ++talker) {
       for (const Turn& turn : talkers[talker].turns) order.emplace_back(turn, talker);
     }
     std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first.start_s; });
-    Segments segments{std::vector<std::vector<Passage>>(talkers.size())};
+    Segments segments{std::vector<std::vector<Passage>>(talkers.size()), diarization};
+    Turns spoken;
     for (std::size_t i = 0; i < order.size(); ++i) {
       std::vector<Passage>& passages = segments.talkers[order[i].second];
       if (i == 0 || order[i].second != order[i - 1].second) passages.emplace_back();
       passages.back().turns.push_back(order[i].first);
+      spoken.push_back(order[i].first);
     }
+    if (fingerprint != nullptr) segments.fingerprint = only_within(*fingerprint, spoken);
     for (std::vector<Passage>& passages : segments.talkers) {
       std::erase_if(passages, [&](const Passage& passage) {
         return talkers.size() > 1 && seconds_of(passage.turns) < options.shortest_passage_s;
@@ -75,7 +121,6 @@ struct SegmentsNode {
         passage.is_checked_alone = seconds_of(passage.turns) < options.checked_share * talker_s;
       }
     }
-    std::erase_if(segments.talkers, [](const auto& passages) { return passages.empty(); });
     return segments;
   }
 };
@@ -83,7 +128,10 @@ struct SegmentsNode {
 }  // namespace
 
 void add_diarization_nodes(graph::Registry& registry) {
-  registry.add(graph::node_type<GaussianNode>());
+  registry.add(graph::node_type<SpectraNode>());
+  registry.add(graph::node_type<LiveSpeechNode>());
+  registry.add(graph::node_type<TdnnNode>());
+  registry.add(graph::node_type<FingerprintNode>());
   registry.add(graph::node_type<OneTalkerNode>());
   registry.add(graph::node_type<SegmentsNode>());
 }

@@ -9,12 +9,21 @@ namespace {
 
 constexpr std::string_view standard_scope = R"([recording.window]
 type = "audio.window"
-[recording.talkers]
-type = "diarization.gaussian"
+[recording.spectra]
+type = "diarization.spectra"
 in = { audio = "window" }
+[recording.live]
+type = "diarization.speech"
+in = { spectra = "spectra" }
+[recording.talkers]
+type = "diarization.tdnn"
+in = { spectra = "spectra", speech = "live" }
+[recording.fingerprint]
+type = "diarization.fingerprint"
+in = { spectra = "spectra" }
 [recording.segments]
 type = "diarization.segments"
-in = { diarization = "talkers" }
+in = { diarization = "talkers", fingerprint = "fingerprint" }
 [output]
 segments = "segments"
 )";

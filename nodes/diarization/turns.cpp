@@ -1,5 +1,7 @@
 #include "nodes/diarization/turns.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -48,6 +50,31 @@ audio::Waveform cut(const audio::Waveform& audio, double start_s, const Turns& t
     joined.samples.insert(joined.samples.end(), at(turn.start_s), at(turn.end_s));
   }
   return joined;
+}
+
+Turns uncut(const Turns& parts, const Turns& turns) {
+  Turns found;
+  double before_s = 0;
+  for (const Turn& turn : turns) {
+    const double shift_s = turn.start_s - before_s;
+    for (const Turn& part : parts) {
+      const Turn shared{std::max(part.start_s + shift_s, turn.start_s),
+                        std::min(part.end_s + shift_s, turn.end_s)};
+      if (shared.start_s < shared.end_s) found.push_back(shared);
+    }
+    before_s += turn.end_s - turn.start_s;
+  }
+  return found;
+}
+
+std::string described(const Turns& turns) {
+  constexpr std::size_t most_named = 6;
+  std::string text = fmt::format("{:.1f} s at", seconds_of(turns));
+  for (std::size_t i = 0; i < std::min(turns.size(), most_named); ++i) {
+    text += fmt::format("{} {:.1f}-{:.1f}", i == 0 ? "" : ",", turns[i].start_s, turns[i].end_s);
+  }
+  return turns.size() > most_named ? fmt::format("{} and {} more", text, turns.size() - most_named)
+                                   : text;
 }
 
 }  // namespace earmark::diarization

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "nodes/audio/waveform.hpp"
@@ -24,5 +25,11 @@ double seconds_of(const Turns& turns);
 
 /// The samples of the turns, end to end. `audio` begins at `start_s`.
 audio::Waveform cut(const audio::Waveform& audio, double start_s, const Turns& turns);
+
+/// Where the `parts` of audio that was cut to `turns` are in the whole.
+Turns uncut(const Turns& parts, const Turns& turns);
+
+/// Such as "7.5 s at 0.0-4.5, 9.0-12.0". Only the first few turns are named.
+std::string described(const Turns& turns);
 
 }  // namespace earmark::diarization

@@ -9,7 +9,7 @@
 namespace earmark::exports {
 
 struct Format {
-  enum class Kind { rttm, segments, audacity, ark, npy, htk };
+  enum class Kind { rttm, segments, audacity, ark, npy, htk, tsv, json, srt, vtt };
 
   Kind kind{};
   std::string_view name;

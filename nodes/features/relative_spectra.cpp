@@ -10,7 +10,6 @@ namespace earmark::features {
 namespace {
 
 // The built-in networks were trained with these; see pipelines/networks/spectra.py.
-constexpr int spectra_rate_hz = 8000;
 constexpr std::size_t peak_reach_frames = 50;
 constexpr float floor_nats = -14;
 
@@ -42,12 +41,9 @@ std::vector<float> nearby_peaks(const std::vector<float>& levels) {
 }  // namespace
 
 RelativeSpectra relative_spectra(const audio::Waveform& audio) {
-  if (audio.rate_hz != spectra_rate_hz) {
-    audio::Waveform narrow{spectra_rate_hz};
-    audio::Resampler resampler(audio.rate_hz, narrow.rate_hz);
-    resampler.push(audio.samples, narrow.samples);
-    resampler.finish(narrow.samples);
-    return relative_spectra(narrow);
+  if (audio.rate_hz != RelativeSpectra::rate_hz) {
+    constexpr int rate_hz = RelativeSpectra::rate_hz;
+    return relative_spectra({rate_hz, audio::resampled(audio.samples, audio.rate_hz, rate_hz)});
   }
   RelativeSpectra spectra{log_mel(audio, {100, 3800}, RelativeSpectra::bands).frames};
   spectra.levels.resize(spectra.frames.rows());

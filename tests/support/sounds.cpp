@@ -56,6 +56,13 @@ audio::Waveform spoken(std::string_view voice, double seconds, double start_s) {
   throw std::runtime_error("the voice does not speak for that long");
 }
 
+audio::Waveform hold_music(double seconds, double start_s) {
+  return audio::load({.path = "/usr/share/asterisk/moh/manolo_camp-morning_coffee.wav",
+                      .start_s = 10 + start_s,
+                      .end_s = 10 + start_s + seconds},
+                     8000);
+}
+
 audio::Waveform one_after_another(std::initializer_list<audio::Waveform> parts) {
   audio::Waveform sound = silence(0);
   for (const audio::Waveform& part : parts) {

@@ -9,11 +9,7 @@ void extract_voices(const std::vector<std::string>& paths, const speakers::Extra
                     const graph::Resources& resources, const ExtractionHooks& hooks) {
   const graph::System& system = extractor.system();
   graph::Observer& observer = *resources.observer;
-  const Extraction extraction{extractor,
-                              hooks,
-                              resources,
-                              audio::window_length_s(system.pipeline),
-                              speakers::segments_node(system.pipeline),
+  const Extraction extraction{extractor, hooks, resources, audio::window_length_s(system.pipeline),
                               system.recording_fingerprint()};
 
   const speakers::Locator locate(paths);

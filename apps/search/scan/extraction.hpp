@@ -4,6 +4,7 @@
 #include "apps/search/speakers/extractor.hpp"
 #include "graph/resources.hpp"
 #include "nodes/audio/walker.hpp"
+#include "nodes/diarization/prompt_finder.hpp"
 
 namespace earmark::scan {
 
@@ -24,7 +25,8 @@ struct Recording {
 struct Arrival {
   std::shared_ptr<const Recording> recording;
   std::optional<WindowVoices> window;
-  std::string failure;  ///< Only in the last arrival.
+  std::string failure;                                ///< Only in the last arrival.
+  std::vector<diarization::Recurrences> recurrences;  ///< For each side, from the PromptFilter.
 };
 
 struct ExtractionHooks {
@@ -37,6 +39,7 @@ struct ExtractionHooks {
   std::function<void(std::vector<Arrival>)> take;
   /// Once it says so, nothing more is started.
   std::function<bool()> should_stop;
+  bool wants_voices = true;  ///< Otherwise windows go only through the recording nodes.
 };
 
 /// Runs the recordings through the flow graph, as far as their voiceprints.

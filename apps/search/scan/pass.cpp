@@ -1,4 +1,5 @@
 #include "apps/search/scan/pass.hpp"
+#include "apps/search/scan/prompts.hpp"
 
 #include <algorithm>
 
@@ -56,11 +57,12 @@ std::vector<Candidate> Pass::candidates_in(std::span<const Arrival>& arrivals) {
   std::vector<Candidate> candidates;
   std::size_t count = 0;
   for (; count < arrivals.size() && candidates.size() < most; ++count) {
-    const auto& [recording, window, failure] = arrivals[count];
+    const auto& [recording, window, failure, recurrences] = arrivals[count];
     if (!window) continue;
     const std::int64_t done_edition = ledger_.done_edition(*recording, window->number);
-    for (std::int64_t number = 0; const Voice& voice : window->voices) {
-      candidates.push_back({recording.get(), &voice, 0, window->number, number++, done_edition});
+    for (const Voice& voice : window->voices) {
+      candidates.push_back(
+          {recording.get(), &voice, 0, window->number, voice.number, done_edition});
     }
   }
   if (!candidates.empty()) load_models();
@@ -83,6 +85,7 @@ std::size_t Pass::take_some(std::span<const Arrival> arrivals) {
       locate_matches(database_, *file, recording.location, sought_.size(), rates_);
     }
     if (arrival.window) {
+      PromptFilter::save(database_, arrival);
       const std::int64_t done_edition = ledger_.renew(*file, *arrival.window);
       for (const std::size_t end = next + arrival.window->voices.size(); next < end; ++next) {
         candidates[next].file = *file;

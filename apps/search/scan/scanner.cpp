@@ -70,7 +70,7 @@ void Scanner::use(graph::System system, const std::string& cohort) {
                   *resources_.observer);
   models_.emplace(database_, *scorer_);
   system_key_ = graph::hash_of(system_.fingerprint(), cohort == no_cohort_needed ? "" : cohort,
-                               system_.recording_fingerprint());
+                               system_.recording_fingerprint(), options_.keeps_prompts);
 }
 
 bool Scanner::use_stored_cohort() {
@@ -104,6 +104,7 @@ void Scanner::run(const std::vector<std::string>& paths, Findings& findings,
       .take =
           [&](std::vector<Arrival> arrivals) {
             const graph::Span span(*resources_.observer, "(search)");
+            for (Arrival& arrival : arrivals) prompts_.sift(arrival);
             if (pass_) return pass_->take(arrivals);
             opening_->add(std::move(arrivals));
             if (opening_->is_complete()) start_pass(findings);

@@ -4,6 +4,7 @@
 
 #include "apps/search/scan/opening.hpp"
 #include "apps/search/scan/pass.hpp"
+#include "apps/search/scan/prompts.hpp"
 
 namespace earmark::scan {
 
@@ -15,6 +16,7 @@ struct ScanOptions {
   bool adapts = false;
   Fit fit = Fit::once;
   std::function<bool()> should_stop = [] { return false; };
+  bool keeps_prompts = false;  ///< Searches recorded prompts like any speech.
 };
 
 /// Looks for a database's speakers in archives, and does only what earlier scans have left.
@@ -36,6 +38,7 @@ class Scanner {
   /// What the next pass is to do, unless it gathers a cohort.
   Goal goal() const { return goal_for(speakers_to_seek(database_), system_key_, options_.adapts); }
   const speakers::Extractor& extractor() const { return extractor_; }
+  const PromptFilter& prompts() const { return prompts_; }
   std::size_t updates() const { return updates_; }
   /// Whether much of it was, to the system as it was used.
   bool met_unfamiliar_audio() const { return met_unfamiliar_audio_; }
@@ -53,6 +56,7 @@ class Scanner {
   ScanOptions options_;
   const graph::Resources& resources_;
   speakers::Extractor extractor_;
+  PromptFilter prompts_{database_, !options_.keeps_prompts};
   std::optional<speakers::Scorer> scorer_;
   std::optional<speakers::Models> models_;
   std::string system_key_;

@@ -143,8 +143,8 @@ void Search::settle(std::size_t position) {
     const double weight = results[model]->weight;
     speakers::Profile& profile = models_.profiles()[model];
     // The voiceprint is of the whole voice, so all of that must be theirs.
-    if (!(weight > 0) || match.origin.turns != candidate.voice->turns() ||
-        !may_learn(match, profile.speaker)) {
+    if (!(weight > 0) || candidate.voice->holds_prompt ||
+        match.origin.turns != candidate.voice->turns() || !may_learn(match, profile.speaker)) {
       continue;
     }
     if (models_.learn(profile,

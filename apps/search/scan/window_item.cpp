@@ -3,7 +3,7 @@
 #include "graph/hash.hpp"
 #include "nodes/audio/content_hash.hpp"
 #include "nodes/audio/forms.hpp"
-#include "nodes/diarization/diarization.hpp"
+#include "nodes/diarization/recording_scope.hpp"
 
 namespace earmark::scan {
 namespace {
@@ -42,7 +42,8 @@ void WindowItem::read_from(OpenRecording& open) {
   if (graph::Cache* cache = extraction_.resources.cache) {
     // A headerless file's extension says how its bytes are read.
     key = graph::hash_of(extraction_.fingerprint, open.recording->content,
-                         audio::extension_of(source.path), source.channel, *number_);
+                         audio::extension_of(source.path), source.channel, *number_,
+                         extraction_.hooks.wants_voices);
     if (const auto kept = cache->find(window_cache_kind, key)) {
       arrival.window = graph::from_bytes<WindowVoices>(*kept);
       return;
@@ -62,7 +63,7 @@ void WindowItem::read_from(OpenRecording& open) {
     window.seconds = channel.audio.seconds();
     window.sides = channel.channel.value_or(0) + 1;
     windows.push_back(speakers::envelope_of(std::move(channel.audio)));
-    sides_.push_back({channel.channel.value_or(0)});
+    sides_.push_back({{channel.channel.value_or(0)}});
   }
 }
 
@@ -79,10 +80,14 @@ void WindowItem::cut(std::size_t window) {
         speakers::envelope_of(diarization::cut(*audio, 0, turns)));
   };
   Side& side = sides_[window];
-  const auto& plan =
-      *static_cast<const diarization::Segments*>(values[extraction_.segments_node].get());
-  for (const auto& passages : plan.talkers) {
-    Voice& voice = side.voices.emplace_back(Voice{side.channel});
+  const auto& plan = diarization::segments_among(values, extraction_.extractor.system().pipeline);
+  side.talkers.diarization = plan.diarization;
+  if (!extraction_.hooks.wants_voices) return;
+  side.talkers.fingerprint = plan.fingerprint;
+  for (std::size_t talker = 0; talker < plan.talkers.size(); ++talker) {
+    const std::vector<diarization::Passage>& passages = plan.talkers[talker];
+    if (passages.empty()) continue;
+    Voice& voice = side.voices.emplace_back(Voice{side.talkers.side, talker});
     auto& is_checked = side.is_checked.emplace_back();
     for (const diarization::Passage& passage : passages) {
       voice.passages.push_back({passage.turns});
@@ -125,8 +130,10 @@ void WindowItem::collect(Side& side, graph::Envelope& window) {
   if (!side.voices.empty()) found.allowance += allowance;
   for (Voice& voice : side.voices) {
     voice.comparisons = static_cast<double>(side.voices.size()) / allowance;
+    voice.number = std::ssize(found.voices);
     found.voices.push_back(std::move(voice));
   }
+  found.talkers.push_back(std::move(side.talkers));
 }
 
 std::size_t WindowItem::finish() {

@@ -13,7 +13,6 @@ struct Extraction {
   const ExtractionHooks& hooks;
   const graph::Resources& resources;
   double window_s;
-  std::size_t segments_node;
   std::string fingerprint;
 };
 
@@ -44,7 +43,7 @@ class WindowItem : public graph::Item {
 
  private:
   struct Side {
-    int channel = 0;
+    SideTalkers talkers;
     std::vector<Voice> voices;
     /// Of each voice's passages, which have a segment. Those come before the voice's own.
     std::vector<std::vector<bool>> is_checked;

@@ -6,6 +6,7 @@
 
 #include "apps/search/speakers/origin.hpp"
 #include "graph/job.hpp"
+#include "nodes/diarization/diarization.hpp"
 
 // A recording as a series of windows, each with the voiceprints of the talkers in it.
 namespace earmark::scan {
@@ -23,12 +24,15 @@ struct PassageVoiceprint {
 /// One talker on one side of a window.
 struct Voice {
   int side = 0;
+  std::size_t talker = 0;   ///< In the side's diarization.
+  std::int64_t number = 0;  ///< In the window. It stays when other voices are left out.
   std::vector<PassageVoiceprint> passages;
   std::string audio_hash;
   std::string voiceprint;
   double comparisons = 1;  ///< For each speaker: the voices on its side, over the side's allowance.
   double speech_s = 0;     ///< Without the pauses in its turns.
   diarization::AudioFingerprint fingerprint;
+  bool holds_prompt = false;  ///< In its voiceprint, though not in its turns.
 
   speakers::Turns turns() const {
     speakers::Turns all;
@@ -37,12 +41,21 @@ struct Voice {
     return all;
   }
   void fields(auto& visit) {
-    visit(side, passages, audio_hash, voiceprint, comparisons, speech_s, fingerprint);
+    visit(side, talker, number, passages, audio_hash, voiceprint, comparisons, speech_s,
+          fingerprint, holds_prompt);
   }
 };
 
 /// A voiceprint that does not own its bytes.
 inline graph::Snapshot borrowed(const std::string& bytes) { return {graph::Snapshot(), &bytes}; }
+
+/// What the recording nodes found on one side of a window. Times are from the window's start.
+struct SideTalkers {
+  int side = 0;
+  diarization::Diarization diarization;
+  diarization::AudioFingerprint fingerprint;
+  void fields(auto& visit) { visit(side, diarization, fingerprint); }
+};
 
 struct WindowVoices {
   std::int64_t number = 0;
@@ -55,8 +68,9 @@ struct WindowVoices {
   std::vector<Voice> voices;
   bool is_last = false;
   std::vector<std::string> remarks;  ///< On the whole recording, in its last window.
+  std::vector<SideTalkers> talkers;  ///< A scan drops them once it has looked for prompts.
   void fields(auto& visit) {
-    visit(number, start_s, seconds, sides, allowance, voices, is_last, remarks);
+    visit(number, start_s, seconds, sides, allowance, voices, is_last, remarks, talkers);
   }
 };
 

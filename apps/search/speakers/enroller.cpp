@@ -6,6 +6,7 @@
 #include "apps/search/speakers/names.hpp"
 #include "apps/search/speakers/same_speech.hpp"
 #include "apps/search/speakers/second_names.hpp"
+#include "apps/search/speakers/voice_choice.hpp"
 #include "nodes/numeric/parallel.hpp"
 
 namespace earmark::speakers {
@@ -52,21 +53,31 @@ void Enroller::enrol(const Excerpts& excerpts) {
   finish();
 }
 
-void Enroller::add(std::vector<Sample> group) {
-  if (!database_ && Database::exists(path_)) open();
+std::map<std::string, Enroller::Lot> Enroller::usable_lots(std::vector<Sample> group) {
   std::map<std::string, Lot> lots;
   for (Sample& sample : group) {
-    const std::string& path = sample.origin.path;
-    for (const std::string& remark : sample.remarks) observer_.note(graph::about(path, remark));
-    if (sample.failure) {
-      observer_.failure(path, sample.failure.message);
-    } else {
-      const std::string& name = sample.excerpt.speaker;
-      const auto known = database_ ? database_->find(name) : std::nullopt;
-      Lot& lot = lots[known ? known->name : new_name(name)];
-      lot.push_back(std::move(sample));
-    }
+    const std::string& name = sample.excerpt.speaker;
+    const auto known = database_ ? database_->find(name) : std::nullopt;
+    Lot& lot = lots[known ? known->name : new_name(name)];
+    lot.push_back(std::move(sample));
   }
+  for (auto& [name, lot] : lots) {
+    choose_voices(lot, *scorer_);
+    for (const Sample& sample : lot) {
+      const std::string& path = sample.origin.path;
+      for (const std::string& remark : sample.remarks) observer_.note(graph::about(path, remark));
+      if (sample.failure) observer_.failure(path, sample.failure.message);
+      for (const std::string& line : sample.hints) observer_.note(line);
+    }
+    std::erase_if(lot, [](const Sample& sample) { return !sample.voiceprint || sample.failure; });
+  }
+  std::erase_if(lots, [](const auto& entry) { return entry.second.empty(); });
+  return lots;
+}
+
+void Enroller::add(std::vector<Sample> group) {
+  if (!database_ && Database::exists(path_)) open();
+  std::map<std::string, Lot> lots = usable_lots(std::move(group));
   if (lots.empty()) return;
 
   if (!database_) open();
@@ -224,6 +235,7 @@ bool Enroller::trim_repeats(Speaker& speaker, Sample& sample) {
   if (rest != sample.origin.turns) {
     if (seconds_of(rest) < least_new_s) return false;
     sample.excerpt.turns = rest;
+    sample.excerpt.is_trusted = true;
     sample = extract_sample(sample.excerpt, extractor_);
     if (sample.failure.kind == graph::Failure::Kind::nothing_to_use) return false;
     if (!sample.voiceprint)

@@ -34,6 +34,8 @@ class Enroller {
   /// One name's part of a group.
   using Lot = std::vector<Sample>;
 
+  /// By name, each with the one voice to enrol. It reports the rest.
+  std::map<std::string, Lot> usable_lots(std::vector<Sample> group);
   /// All or none of what is usable is saved.
   void add(std::vector<Sample> group);
   void finish();

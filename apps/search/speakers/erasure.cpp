@@ -69,6 +69,7 @@ void erase_speaker(Database& database, const std::string& name,
   first(speaker);
   forget_paths_in_corrections(database, speaker);
   erase_runners_up(database, speaker);
+  database.run("DELETE FROM recent_audio");
   database.run("DELETE FROM speakers WHERE id = ?", speaker.id);
   transaction.commit();
   database.run_script("VACUUM");

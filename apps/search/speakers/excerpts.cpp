@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "apps/search/speakers/sqlite.hpp"
+#include "apps/search/speakers/voices.hpp"
 #include "nodes/audio/channel_reader.hpp"
 #include "nodes/audio/content_hash.hpp"
 #include "nodes/audio/load.hpp"
@@ -17,9 +18,23 @@ Turns within(const Turns& turns, double start_s, double end_s) {
   return inside;
 }
 
+/// Drops the voices that are too short for the pipeline. A sample with one left becomes that one.
+void settle_voices(Sample& sample) {
+  std::vector<Sample> usable;
+  for (Sample& voice : sample.voices) {
+    if (voice.failure.kind == graph::Failure::Kind::nothing_to_use) continue;
+    if (voice.failure) sample.failure = voice.failure;
+    usable.push_back(voice);
+  }
+  if (usable.empty()) sample.failure = sample.voices.at(0).failure;
+  sample.voices = sample.failure ? std::vector<Sample>() : std::move(usable);
+  if (sample.voices.size() == 1) sample = sample_of_voice(sample, sample.voices[0]);
+}
+
 class ExcerptItem : public graph::Item {
  public:
-  ExcerptItem(Excerpt excerpt, audio::Rate rate) : sample{std::move(excerpt)}, rate_(rate) {}
+  ExcerptItem(Excerpt excerpt, const Extractor& extractor)
+      : sample{std::move(excerpt)}, extractor_(extractor) {}
 
   std::shared_ptr<graph::Item> read() override {
     const audio::Source& source = sample.excerpt.source;
@@ -29,14 +44,17 @@ class ExcerptItem : public graph::Item {
   }
 
   std::size_t finish() override {
-    for (graph::Envelope& envelope : segments) {
-      sample.voiceprint = std::move(envelope.snapshot);
-      sample.failure = std::move(envelope.failure);
-      std::ranges::move(envelope.notes.messages, std::back_inserter(sample.remarks));
+    std::size_t size =
+        sizeof(*this) + (sample.excerpt.source.bytes ? sample.excerpt.source.bytes->size() : 0);
+    for (std::size_t i = 0; i < segments.size(); ++i) {
+      Sample& voice = sample.voices[i];
+      voice.voiceprint = std::move(segments[i].snapshot);
+      voice.failure = std::move(segments[i].failure);
+      std::ranges::move(segments[i].notes.messages, std::back_inserter(sample.remarks));
+      if (voice.voiceprint) size += voice.voiceprint->size();
     }
-    const auto& member = sample.excerpt.source.bytes;
-    return sizeof(*this) + (member ? member->size() : 0) +
-           (sample.voiceprint ? sample.voiceprint->size() : 0);
+    if (!sample.failure) settle_voices(sample);
+    return size;
   }
 
   Sample sample;
@@ -54,28 +72,57 @@ class ExcerptItem : public graph::Item {
     }
     audio::Waveform speech;
     // Hashing is serial, so for a long recording it is done while other cores decode.
-    graph::for_each_block(2, source.bytes && source.bytes->size() > 4'000'000 ? 1 : 2,
-                          [&](auto begin, auto end) {
-                            if (begin == 0)
-                              speech = audio::load(source, rate_, &sample.remarks, &origin.side);
-                            if (end == 2) origin.content = audio::content_hash(source);
-                          });
+    graph::for_each_block(
+        2, source.bytes && source.bytes->size() > 4'000'000 ? 1 : 2, [&](auto begin, auto end) {
+          if (begin == 0)
+            speech = audio::load(source, extractor_.rate(), &sample.remarks, &origin.side);
+          if (end == 2) origin.content = audio::content_hash(source);
+        });
     const double end_s = source.start_s + speech.seconds();
     origin.turns =
         turns.empty() ? Turns{{source.start_s, end_s}} : within(turns, source.start_s, end_s);
     if (!turns.empty()) speech = diarization::cut(speech, source.start_s, origin.turns);
-    graph::Envelope envelope = envelope_of(std::move(speech));
-    const AudioFacts facts = facts_of(envelope);
-    origin.audio_hash = facts.hash;
-    origin.fingerprint = facts.fingerprint;
-    sample.speech_s = facts.speech_s;
-    segments.push_back(std::move(envelope));
+    if (sample.excerpt.is_trusted) return add_voice(1, origin.turns, std::move(speech));
+    Voices found = voices_in(speech, extractor_);
+    if (found.voices.empty()) {
+      throw graph::NothingToUse(
+          speech.seconds() < 1
+              ? fmt::format("too short: no speech was found in {:.2f} s", speech.seconds())
+              : "no speech: it holds only silence, noise, tones or music");
+    }
+    if (found.voices.size() == 1) {
+      // Clean audio stays whole, so that it gives the voiceprint that it has in a trial list.
+      const Turns sounds = sounds_outside(found.voices[0].turns, speech);
+      if (sounds.empty()) return add_voice(found.voices[0].number, origin.turns, std::move(speech));
+      sample.remarks.push_back("left out music or other sound: " +
+                               described(uncut(sounds, origin.turns)));
+    }
+    sample.voices_fingerprint = std::move(found.fingerprint);
+    for (const auto& [number, own] : found.voices) {
+      add_voice(number, uncut(own, origin.turns), diarization::cut(speech, 0, own));
+    }
   }
 
-  audio::Rate rate_;
+  void add_voice(int number, Turns turns, audio::Waveform speech) {
+    Sample& voice = sample.voices.emplace_back(Sample{.origin = sample.origin, .voice = number});
+    const AudioFacts facts = facts_of(segments.emplace_back(envelope_of(std::move(speech))));
+    voice.origin.turns = std::move(turns);
+    voice.origin.audio_hash = facts.hash;
+    voice.origin.fingerprint = facts.fingerprint;
+    voice.speech_s = facts.speech_s;
+  }
+
+  const Extractor& extractor_;
 };
 
 }  // namespace
+
+Sample sample_of_voice(const Sample& whole, const Sample& voice) {
+  Sample alone = voice;
+  alone.excerpt = whole.excerpt;
+  alone.remarks = whole.remarks;
+  return alone;
+}
 
 Excerpts walk_excerpts(std::vector<std::string> paths, TimeSpan span,
                        const std::filesystem::path& database, graph::Observer& observer) {
@@ -107,7 +154,7 @@ void extract_samples(const Excerpts& excerpts, const Extractor& extractor,
   const auto source = [&]() -> std::shared_ptr<graph::Item> {
     std::optional<Excerpt> excerpt = excerpts();
     if (!excerpt) return nullptr;
-    return std::make_shared<ExcerptItem>(std::move(*excerpt), extractor.rate());
+    return std::make_shared<ExcerptItem>(std::move(*excerpt), extractor);
   };
   graph::run_in_order<ExcerptItem>(source, {.segment = extractor.segment_steps()}, resources,
                                    commit_interval, [&](auto items) {
@@ -120,7 +167,7 @@ void extract_samples(const Excerpts& excerpts, const Extractor& extractor,
 }
 
 Sample extract_sample(Excerpt excerpt, const Extractor& extractor) {
-  ExcerptItem item(std::move(excerpt), extractor.rate());
+  ExcerptItem item(std::move(excerpt), extractor);
   item.read();
   for (graph::Envelope& envelope : item.segments) {
     for (const graph::Step& step : extractor.segment_steps()) step(envelope);

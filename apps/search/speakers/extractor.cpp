@@ -4,7 +4,6 @@
 
 #include "nodes/audio/content_hash.hpp"
 #include "nodes/audio/decoding_rate.hpp"
-#include "nodes/diarization/diarization.hpp"
 #include "nodes/features/energy.hpp"
 #include "nodes/sad/energy.hpp"
 
@@ -13,6 +12,7 @@ namespace earmark::speakers {
 Extractor::Extractor(graph::System system, graph::Observer& observer)
     : system_(std::move(system)),
       resources_{.observer = &observer},
+      recording_steps_(graph::recording_steps(system_, observer)),
       steps_(graph::segment_steps(system_, system_.pipeline.snapshot_cut(), resources_,
                                   graph::Snapshots::keep)),
       rate_(audio::decoding_rate(system_.pipeline)) {
@@ -20,15 +20,6 @@ Extractor::Extractor(graph::System system, graph::Observer& observer)
     envelope.segment = nullptr;
     envelope.values.clear();
   });
-}
-
-std::size_t segments_node(const graph::Pipeline& pipeline) {
-  for (const auto& [name, node] : pipeline.outputs) {
-    if (*pipeline.nodes[node].type->output == *graph::type_of<diarization::Segments>()) return node;
-  }
-  graph::fail(
-      "the pipeline does not cut recordings into segments; name a 'diarization.segments' node in "
-      "[output]");
 }
 
 graph::Envelope envelope_of(audio::Waveform audio) {

@@ -22,12 +22,14 @@ class Extractor {
 
   const graph::System& system() const { return system_; }
   audio::Rate rate() const { return rate_; }
+  std::span<const graph::Step> recording_steps() const { return recording_steps_; }
   /// They leave each segment's voiceprint in its envelope, and nothing else that is large.
   std::span<const graph::Step> segment_steps() const { return steps_; }
 
  private:
   graph::System system_;
   graph::Resources resources_;
+  std::vector<graph::Step> recording_steps_;
   std::vector<graph::Step> steps_;
   audio::Rate rate_;
 };
@@ -44,8 +46,5 @@ struct AudioFacts {
 
 /// Of an envelope from envelope_of(), before it sets out.
 AudioFacts facts_of(const graph::Envelope& envelope);
-
-/// The node that cuts a window into its talkers' segments.
-std::size_t segments_node(const graph::Pipeline& pipeline);
 
 }  // namespace earmark::speakers

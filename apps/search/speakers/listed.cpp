@@ -126,6 +126,7 @@ std::vector<Excerpt> MarkedTurns::in(const Excerpt& whole,
     // Channel 1 throughout is how RTTM is written for any audio, so it names no side.
     if (has_sides && whole.source.channel.value_or(side) != side) continue;
     Excerpt excerpt = whole;
+    excerpt.is_trusted = true;
     if (has_sides) excerpt.source.channel = side;
     const bool is_alone_on_side = !has_sides && whole.source.channel;
     excerpt.turns = without(tidied(turns), is_alone_on_side ? Turns() : tidied(others[side]));

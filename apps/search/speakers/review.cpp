@@ -7,6 +7,7 @@
 #include "apps/search/speakers/erasure.hpp"
 #include "apps/search/speakers/matches.hpp"
 #include "apps/search/speakers/models.hpp"
+#include "apps/search/speakers/own_speech.hpp"
 #include "apps/search/speakers/scored_speech.hpp"
 #include "nodes/numeric/parallel.hpp"
 
@@ -30,8 +31,10 @@ void record_review(Database& database, Speaker& speaker, const Match& match, Mat
       erase_entry(database, speaker, entry);
     }
   }
+  Origin learnt = match.origin;
+  if (sample.voiceprint) learnt.turns = uncut(sample.origin.turns, match.origin.turns);
   add_entry(database, speaker,
-            {confirms ? JournalEntry::Kind::confirmed : JournalEntry::Kind::rejected, match.origin,
+            {confirms ? JournalEntry::Kind::confirmed : JournalEntry::Kind::rejected, learnt,
              sample.voiceprint ? sample.speech_s : seconds_of(match.origin.turns), match.score,
              match.chance, sample.voiceprint && !is_learnt ? 1.0 : 0.0},
             sample.voiceprint);
@@ -115,7 +118,7 @@ std::string confirm_match(Database& database, const graph::System& system, const
   Sample sample;
   const graph::Failure failure = graph::failure_of([&] {
     if (!system.pipeline.update) graph::fail("the pipeline cannot adapt");
-    sample = scored_speech(system, origin);
+    sample = own_speech(database, system, name, scored_speech(system, origin));
   });
 
   Transaction transaction(database, Transaction::Mode::write);

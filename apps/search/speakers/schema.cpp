@@ -71,6 +71,10 @@ CREATE TABLE match_ids(
   UNIQUE(speaker, file, stretch, voice, sound));
 INSERT INTO sqlite_sequence SELECT 'match_ids', seq FROM sqlite_sequence WHERE name = 'matches';
 INSERT OR IGNORE INTO match_ids SELECT id, speaker, file, stretch, voice, sound FROM matches;
+
+-- Audio fingerprints of the latest speech that was scanned, and of the prompts found in it.
+CREATE TABLE recent_audio(
+  is_prompt INTEGER, words INTEGER, content TEXT, bytes BLOB, PRIMARY KEY(is_prompt, words));
 )";
 
 void normalise_names(Connection& connection) {

@@ -7,7 +7,7 @@
 #include "nodes/audio/walker.hpp"
 #include "nodes/audio/window_node.hpp"
 #include "nodes/audio/windows.hpp"
-#include "nodes/diarization/diarization.hpp"
+#include "nodes/diarization/recording_scope.hpp"
 
 namespace earmark::speakers {
 namespace {
@@ -52,8 +52,7 @@ bool was_scored(const audio::Window& window, const Origin& origin, const graph::
   for (const graph::Step& step : graph::recording_steps(system, graph::no_observer()))
     step(envelope);
   if (envelope.failure) return false;
-  const auto& plan = *static_cast<const diarization::Segments*>(
-      envelope.values[segments_node(system.pipeline)].get());
+  const auto& plan = diarization::segments_among(envelope.values, system.pipeline);
   return std::ranges::any_of(plan.talkers, [&](const auto& passages) {
     Turns turns;
     for (const diarization::Passage& passage : passages) {
@@ -61,7 +60,8 @@ bool was_scored(const audio::Window& window, const Origin& origin, const graph::
     }
     const auto is_theirs = [&](const diarization::Turn& kept) {
       return std::ranges::any_of(turns, [&](const diarization::Turn& turn) {
-        return window.start_s + turn.start_s == kept.start_s;
+        return window.start_s + turn.start_s <= kept.start_s &&
+               kept.start_s < window.start_s + turn.end_s;
       });
     };
     return std::ranges::all_of(origin.turns, is_theirs) && has_hash(0, turns);
@@ -70,7 +70,7 @@ bool was_scored(const audio::Window& window, const Origin& origin, const graph::
 
 }  // namespace
 
-Sample scored_speech(const graph::System& system, const Origin& origin) {
+audio::Waveform scored_speech(const graph::System& system, const Origin& origin) {
   const Extractor extractor(system, graph::no_observer());
   audio::Source source = source_at(origin.location);
   source.bytes = audio::bytes_of(source);
@@ -82,11 +82,7 @@ Sample scored_speech(const graph::System& system, const Origin& origin) {
     source.channel = side;
     const auto window = window_of(source, origin, extractor);
     if (!window || !was_scored(*window, origin, system)) continue;
-    source.samples = std::make_shared<audio::Waveform>(
-        diarization::cut(window->audio, window->start_s, origin.turns));
-    Sample sample = extract_sample({source}, extractor);
-    if (!sample.voiceprint) graph::fail("{}", sample.failure.message);
-    return sample;
+    return diarization::cut(window->audio, window->start_s, origin.turns);
   }
   graph::fail("the audio at that time is not what was scored; scan the file with --again");
 }

@@ -1,8 +1,26 @@
 #include "apps/search/speakers/verifier.hpp"
 
+#include <algorithm>
+
 #include "apps/search/speakers/cohort.hpp"
+#include "graph/pipeline_text.hpp"
 
 namespace earmark::speakers {
+namespace {
+
+/// That of the node that decides, or where it has a threshold instead, that of a search.
+double decision_rate(const graph::Pipeline& pipeline) {
+  if (const auto output = pipeline.outputs.find("decision"); output != pipeline.outputs.end()) {
+    const graph::Settings settings = with_defaults(pipeline).nodes[output->second].settings;
+    const auto rate = settings.find("false_alarm_rate");
+    if (rate != settings.end() && std::holds_alternative<double>(rate->second)) {
+      return std::get<double>(rate->second);
+    }
+  }
+  return pipeline.search.false_alarm_rate;
+}
+
+}  // namespace
 
 Verifier::Verifier(Database& database, const graph::System& system, const std::string& name,
                    VerifyOptions options, const graph::Resources& resources)
@@ -36,11 +54,18 @@ void Verifier::load_model() {
 
 std::vector<Verification> Verifier::judge(std::vector<Sample> samples) {
   std::vector<Verification> results(samples.size());
-  std::vector<graph::Values> speech(samples.size());
-  graph::for_each_block(samples.size(), 1, [&](std::size_t i, std::size_t) {
-    Sample& sample = results[i].sample = std::move(samples[i]);
-    if (sample.failure) return;
-    sample.failure = graph::failure_of([&] { speech[i] = scorer_.values_of(sample.voiceprint); });
+  std::vector<Sample*> voices;
+  std::vector<std::size_t> firsts{0};
+  for (Sample& sample : samples) {
+    if (sample.voices.empty()) voices.push_back(&sample);
+    for (Sample& voice : sample.voices) voices.push_back(&voice);
+    firsts.push_back(voices.size());
+  }
+  std::vector<graph::Values> speech(voices.size());
+  graph::for_each_block(voices.size(), 1, [&](std::size_t i, std::size_t) {
+    Sample& voice = *voices[i];
+    if (voice.failure) return;
+    voice.failure = graph::failure_of([&] { speech[i] = scorer_.values_of(voice.voiceprint); });
   });
   Transaction reading(database_, Transaction::Mode::read);
   load_model();
@@ -55,8 +80,22 @@ std::vector<Verification> Verifier::judge(std::vector<Sample> samples) {
     trials.score_ahead(models_.models(), {});
   }
   for (std::size_t i = 0; i < results.size(); ++i) {
-    decide(results[i], trials.results_of(i, models_.models(), {})[0]);
-    learn(results[i], speech[i]);
+    Verification& result = results[i];
+    std::size_t best = firsts[i];
+    for (std::size_t v = firsts[i]; v < firsts[i + 1]; ++v) {
+      const auto& trial = trials.results_of(v, models_.models(), {})[0];
+      if (trial.failure) voices[v]->failure = trial.failure;
+      if (!trial.outcome) continue;
+      const TrialResult found = scorer_.result_of(*trial.outcome);
+      const auto rank = [](const TrialResult& of) { return std::pair(of.chance, -of.score); };
+      if (!voices[best]->failure && v != best && rank(result.trial) <= rank(found)) continue;
+      result.trial = found;
+      best = v;
+    }
+    result.sample = sample_of_voice(samples[i], *voices[best]);
+    if (result.sample.failure) continue;
+    decide(result, firsts[i + 1] - firsts[i]);
+    learn(result, speech[best]);
   }
   if (writing) {
     models_.save();
@@ -68,15 +107,22 @@ std::vector<Verification> Verifier::judge(std::vector<Sample> samples) {
   return results;
 }
 
-void Verifier::decide(Verification& result, const graph::JoinedTrials::Result& trial) const {
-  if (trial.failure) result.sample.failure = trial.failure;
-  if (!trial.outcome) return;
-  result.trial = scorer_.result_of(*trial.outcome);
-  if (!options_.false_alarm_rate) return;
+void Verifier::decide(Verification& result, std::size_t voices) const {
   using scoring::Verdict;
-  result.trial.decision = result.trial.chance <= *options_.false_alarm_rate ? Verdict::match
-                          : result.trial.is_familiar                        ? Verdict::no_match
-                                                                            : Verdict::unsure;
+  TrialResult& trial = result.trial;
+  const Verdict otherwise = trial.is_familiar ? Verdict::no_match : Verdict::unsure;
+  if (voices > 1) {
+    trial.chance = std::min(trial.chance * static_cast<double>(voices), 1.0);
+    const double rate = decision_rate(scorer_.system().pipeline);
+    if (trial.chance > rate && trial.decision == Verdict::match) trial.decision = otherwise;
+    if (trial.chance > rate) trial.weight = 0;
+    result.sample.remarks.push_back(
+        fmt::format("holds {} voices; the result is for the likeliest, voice {}, which has {}",
+                    voices, result.sample.voice, described(result.sample.origin.turns)));
+  }
+  if (const auto rate = options_.false_alarm_rate) {
+    trial.decision = trial.chance <= *rate ? Verdict::match : otherwise;
+  }
 }
 
 void Verifier::learn(Verification& result, const graph::Values& speech) {

@@ -10,7 +10,7 @@
 namespace earmark::speakers {
 
 struct Verification {
-  Sample sample;
+  Sample sample;  ///< Of the excerpt's voice that is most like the speaker.
   /// Its weight is the one applied, and its decision is `failed` when the sample is.
   TrialResult trial{.decision = scoring::Verdict::failed};
   std::optional<std::int64_t> update;
@@ -36,7 +36,8 @@ class Verifier {
  private:
   std::vector<Verification> judge(std::vector<Sample> samples);
   void load_model();
-  void decide(Verification& result, const graph::JoinedTrials::Result& trial) const;
+  /// Allows for the result being the best of that many voices'.
+  void decide(Verification& result, std::size_t voices) const;
   void learn(Verification& result, const graph::Values& speech);
 
   Database& database_;

@@ -17,7 +17,12 @@ TEST_CASE("a stranger's passage in a matched voice is neither reported nor learn
   database.run("INSERT INTO files(id) VALUES(1)");
   const auto voiceprint = [&](const std::vector<std::string>& calls) {
     return *speakers::extract_sample(
-                {{.samples = std::make_shared<audio::Waveform>(VoiceArchive::joined(calls))}},
+                {{.samples = std::make_shared<audio::Waveform>(VoiceArchive::joined(calls))},
+                 "",
+                 {},
+                 "",
+                 "",
+                 /*is_trusted=*/true},
                 extractor)
                 .voiceprint;
   };

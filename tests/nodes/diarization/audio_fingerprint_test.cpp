@@ -26,7 +26,7 @@ TEST_CASE("a greeting is found in another call, after a codec, a line or a chang
   SUBCASE("as it is") {}
   SUBCASE("GSM") { channel::pass_through_gsm(call); }
   SUBCASE("a mobile line") { call = simulate_line(call, channel::LineKind::digital_cell, 1); }
-  SUBCASE("22 kHz") { call = {22050, channel::resampled(call.samples, 8000, 22050)}; }
+  SUBCASE("22 kHz") { call = {22050, audio::resampled(call.samples, 8000, 22050)}; }
   const auto stored = graph::from_bytes<AudioFingerprint>(graph::to_bytes(first));
   const std::vector<SharedSpan> spans = shared_spans(audio_fingerprint(call), stored);
   REQUIRE(spans.size() == 1);
@@ -47,7 +47,7 @@ TEST_CASE("other words of the same voice, silence, tones and noise are not share
 }
 
 TEST_CASE("an index names the audio that is shared, and forgets the oldest when it is full") {
-  FingerprintIndex index(40);
+  FingerprintIndex index(2048);
   for (int number = 0; number < 6; ++number) {
     index.add(audio_fingerprint(spoken("fr_CA_f_June", 10, 10 * number)), number, 100);
   }
