@@ -20,7 +20,10 @@ std::vector<DevelopmentTrial> run_up_to(const System& system, std::size_t node, 
   std::vector<Inputs> inputs(job.trials.size());
   RunOptions options{.feedback = feedback, .inputs_of_node = node};
   options.on_inputs = [&](std::size_t trial, Inputs given) { inputs[trial] = std::move(given); };
-  const Results results = run(system, job, options, resources);
+  // That a distorted segment fails says nothing about the user's file.
+  Resources given = resources;
+  if (!labels.empty()) given.observer = &no_observer();
+  const Results results = run(system, job, options, given);
 
   std::vector<DevelopmentTrial> trials;
   for (std::size_t i = 0; i < job.trials.size(); ++i) {

@@ -71,12 +71,7 @@ graph::System calibrate_unlabelled(Runner& runner, const graph::System& system) 
     graph::fail("--unlabelled takes recordings, not lists; calibrate on each in turn");
   }
   if (arguments.positional.empty()) graph::fail("--unlabelled needs files, folders or archives");
-  if (!can_refit(system.pipeline)) {
-    graph::fail("this system has no node that fits unlabelled audio; the default pipeline has");
-  }
-  const auto voices = scan::sample_voices(arguments.positional, system, runner.resources());
-  if (voices.empty()) graph::fail("found no speech in {}", graph::join(arguments.positional));
-  return graph::refit(system, voices, runner.resources());
+  return scan::fit_unlabelled(system, arguments.positional, runner.resources());
 }
 
 bool is_owners_alone(const std::filesystem::path& path) {
@@ -120,7 +115,7 @@ Command calibrate_command() {
             Role::input, false, true},
            {"trials", "LIST", "the development trials", Role::input},
            {"key", "LIST", "which trials are targets", Role::input},
-           {"unlabelled", "", "refit centring, cohort and threshold to the PATHs"},
+           {"unlabelled", "", "normalise scores against the people in the PATHs"},
            {"out", "SYSTEM", "the system file to write", Role::output, true}}),
       .run = with_runner<calibrate>};
 }

@@ -11,7 +11,6 @@
 #include "apps/search/scan/report.hpp"
 #include "apps/search/scan/scanner.hpp"
 #include "apps/search/scan/watcher.hpp"
-#include "apps/search/speakers/cohort.hpp"
 #include "graph/files.hpp"
 #include "nodes/audio/forms.hpp"
 
@@ -62,7 +61,7 @@ scan::ScanOptions scan_options(const Arguments& arguments) {
   return {rate_option(arguments), arguments.has("adapt"),
           arguments.has("refit")    ? Fit::again
           : arguments.has("no-fit") ? Fit::never
-                                    : Fit::once,
+                                    : Fit::extend,
           [] { return is_interrupted.load(); }, arguments.has("keep-prompts")};
 }
 
@@ -150,7 +149,6 @@ void follow(Runner& runner, speakers::Database& database, scan::Scanner& scanner
     const Clock::time_point next =
         start + std::max<Clock::duration>(250ms, 10 * (Clock::now() - start));
     if (any_due) {
-      if (scanner.seeks_cohort()) watcher.forget_taken();
       scanner.run(paths, outputs.findings(),
                   [&](const std::string& path) { return watcher.take(path); });
     }
@@ -198,19 +196,9 @@ ExitStatus scan_archive(Runner& runner) {
   for (const std::string& sentence : tally.summary()) runner.note(sentence);
   if (arguments.has("adapt")) {
     runner.note(fmt::format("Models took {}; 'earmark speakers history NAME' shows them",
-                            graph::counted(scanner.updates(), "new update")));
+                            graph::counted(scanner.tally().updates, "new update")));
   }
-  const std::size_t cohort = cohort_size(database);
-  if (cohort > 0 && 2 * cohort < std::min(tally.searched, scan::cohort_voices)) {
-    runner.note(
-        fmt::format("The system was fitted to only {} voices; --refit would use more", cohort));
-  }
-  if (scanner.met_unfamiliar_audio()) {
-    runner.note(
-        "Much of this audio is unlike what the system was fitted to. There a match needs a higher "
-        "score and no model adapts. To fit it, scan more such recordings, with --refit if the "
-        "database has been fitted to others");
-  }
+  for (const std::string& sentence : scanner.remarks()) runner.note(sentence);
   const bool any_failed = arguments.has("follow") ? tally.failed > 0 : runner.failure_count() > 0;
   return any_failed ? ExitStatus::some_inputs_failed : ExitStatus::done;
 }
@@ -243,8 +231,8 @@ Command scan_command() {
            {"again", "", "search what has been searched, with the models as they are now"},
            {"keep-prompts", "", "also search the greetings and announcements that recur"},
            shard_option(),
-           {"refit", "", "fit the system to these recordings, in place of an earlier fit"},
-           {"no-fit", "", "use the system as it is"}}),
+           {"refit", "", "forget the people met so far, and search these recordings anew"},
+           {"no-fit", "", "neither use nor extend the cohort of people met"}}),
       .run = with_runner<scan_archive>};
 }
 

@@ -66,7 +66,8 @@ ExitStatus scan_shard(Runner& runner, cluster::Shard shard,
   const cluster::DatabaseCopy snapshot(database_path(arguments),
                                        work->path() / (graph::hash_of(job, shard) + ".db"));
   speakers::Database database(snapshot.path());
-  const scan::Scanner scanner = make(database);
+  scan::Scanner scanner = make(database);
+  scanner.start_afresh(arguments.positional);
   const auto is_outside_work = [&](const std::string& path) {
     std::error_code absent;
     return !equivalent(std::filesystem::path(path), work->path(), absent);

@@ -153,11 +153,12 @@ void remove_name(Runner& runner, Database& database, Words words) {
   }
   const speakers::Removal removal =
       remove_speaker(database, system_for(database, arguments), words[0]);
-  runner.note("Removed " + words[0] +
-              (removal.cohort_voices > 0
-                   ? ", and " + graph::counted(removal.cohort_voices, "voice") +
-                         " like theirs from the cohort"
-                   : ""));
+  runner.note("Removed " + words[0] + ", and the cohort, which later scans gather again");
+  if (!removal.is_system_clean) {
+    runner.warn(
+        "The database's system was fitted to unlabelled audio by release 0.1, and may hold their "
+        "voice; replace it with the one from before that fit, by 'earmark speakers use'");
+  }
   for (const std::string& name : std::set(removal.updates.begin(), removal.updates.end())) {
     runner.note(fmt::format("The model of {} lost {} that sounded like them", name,
                             graph::counted(std::ranges::count(removal.updates, name), "update")));

@@ -34,7 +34,7 @@ std::size_t extract_share(const scan::Scanner& scanner, speakers::Database& snap
         const std::string digits = graph::hash_bytes(file).substr(0, 16);
         if (!shard.owns(std::stoull(digits, nullptr, 16))) return std::nullopt;
         const std::lock_guard lock(ledger_mutex);
-        return scanner.seeks_cohort() ? 0 : ledger.first_needed(recording);
+        return ledger.first_needed(recording);
       },
       .take =
           [&](const std::vector<scan::Arrival>& arrivals) {

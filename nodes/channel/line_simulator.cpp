@@ -156,4 +156,31 @@ audio::Waveform in_strange_condition(const audio::Waveform& audio, int condition
                        condition);
 }
 
+audio::Waveform distorted(const audio::Waveform& audio, int distortion) {
+  numeric::Random own(line_seed(audio, 0));
+  const double seconds =
+      std::min(audio.seconds(), (distortion == 4 ? 1.5 : 2.5) * std::pow(10, own.uniform(0, 1)));
+  const auto length = static_cast<std::ptrdiff_t>(seconds * audio.rate_hz);
+  audio::Waveform heard{audio.rate_hz, {audio.samples.begin(), audio.samples.begin() + length}};
+  if (rms_of(heard.samples) == 0) return heard;
+  scale_to_rms(heard.samples, 1);
+  numeric::Random shared(distortion);
+  if (distortion == 1) {
+    for (float& sample : heard.samples) sample = std::clamp(sample, -0.5F, 0.5F);
+  } else if (distortion == 2) {
+    mix(heard, coloured_noise(heard, 4000, own), 6);
+  } else if (distortion == 3) {
+    reverberate(heard, 0.25, 8, shared);
+  } else if (distortion == 4) {
+    heard = change_speed(heard, 0.5);
+  } else {
+    reverberate(heard, 0.6, 0, shared);
+    Equaliser equaliser(heard.rate_hz);
+    for (int section = 0; section < 3; ++section) equaliser.low_pass(1800, 0.7);
+    equaliser.apply(heard.samples);
+  }
+  scale_to_rms(heard.samples, 0.05);
+  return heard;
+}
+
 }  // namespace earmark::channel

@@ -34,4 +34,9 @@ audio::Waveform change_speed(const audio::Waveform& audio, double factor);
 /// for every recording, so that all voices in it have something in common.
 audio::Waveform in_strange_condition(const audio::Waveform& audio, int condition);
 
+/// The start of the audio, of a length drawn from its samples, in a numbered distortion that is the
+/// same for every recording: clipping, noise, a small room, half speed, or a hall and a narrow
+/// band.
+audio::Waveform distorted(const audio::Waveform& audio, int distortion);
+
 }  // namespace earmark::channel

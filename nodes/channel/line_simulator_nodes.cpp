@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "graph/error.hpp"
+#include "graph/failure.hpp"
 #include "graph/node.hpp"
 #include "nodes/channel/line_simulator.hpp"
 
@@ -37,6 +38,13 @@ struct SimulateLineNode {
                                             const graph::Segment& segment) const {
     if (const int condition = numbered_label(segment, "strange_condition")) {
       return std::make_shared<audio::Waveform>(in_strange_condition(audio, condition));
+    }
+    if (const int distortion = numbered_label(segment, "distortion")) {
+      if (static_cast<int>(line_seed(audio, 0) % 100) <
+          numbered_label(segment, "percent_skipped")) {
+        throw graph::NothingToUse("it is not in the sample");
+      }
+      return std::make_shared<audio::Waveform>(distorted(audio, distortion));
     }
     const int copy = numbered_label(segment, "copy");
     if (copy == 0) return nullptr;

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "graph/node.hpp"
+#include "nodes/numeric/algebra.hpp"
 #include "nodes/scoring/ports.hpp"
-#include "nodes/vectors/impostors.hpp"
+#include "nodes/vectors/worst_case.hpp"
 
 namespace earmark::vectors {
 namespace {
@@ -38,6 +39,53 @@ std::vector<KnownTrial> known_trials(const graph::Development& development, Scor
   return known;
 }
 
+struct WorstCaseNode {
+  struct Options {
+    int conditions = 5;
+    int percent = 100;
+  };
+  using Trained = WorstCase;
+
+  static void describe(graph::Spec& spec, Options& options) {
+    spec.node("vector.worst_case", graph::Scope::trial,
+              "Adds what a comparison is worth if both recordings share a distortion, which gates "
+              "and chances then go by unless the voice has neighbours. Calibration has "
+              "`line.simulate` put the development audio through each distortion.");
+    spec.inputs({"comparison", "voice"});
+    spec.option("conditions", options.conditions, {1, 5},
+                "How many to try, of clipping, noise, a room, half speed and a narrow band.");
+    spec.option("percent", options.percent, {1, 100},
+                "How much of the development audio to distort; less is quicker.");
+  }
+
+  static WorstCase calibrate(const Options& options, const graph::Development& development) {
+    std::vector<DistortedTrials> distorted;
+    for (int condition = 1; condition <= options.conditions; ++condition) {
+      const auto run = development.run(
+          Feedback::off, {{"distortion", std::to_string(condition)},
+                          {"percent_skipped", std::to_string(100 - options.percent)}});
+      auto& [trials, mean] = distorted.emplace_back();
+      for (const auto& trial : run) {
+        const auto& comparison = trial.inputs.get<Comparison>("comparison");
+        trials.push_back({comparison, comparison.anchor_score, trial.is_target});
+        const std::vector<float>& scores = trial.inputs.get<Voice>("voice").cohort_scores;
+        mean.resize(scores.size());
+        numeric::add_scaled(mean, 1 / static_cast<float>(run.size()), scores);
+      }
+    }
+    return {known_trials(development, Scored::by_anchor, {Feedback::off}), distorted};
+  }
+
+  WorstCaseNode(Options /*options*/, std::shared_ptr<const WorstCase> part)
+      : allow(calibrated(std::move(part))) {}
+
+  std::shared_ptr<const WorstCase> allow;
+
+  Comparison operator()(const Comparison& comparison, const Voice& voice) const {
+    return (*allow)(comparison, voice);
+  }
+};
+
 struct NoveltyLimit {
   double value = 0;
   void fields(auto& visit) { visit(value); }
@@ -49,8 +97,10 @@ struct FamiliarNode {
   };
   using Trained = NoveltyLimit;
   static void describe(graph::Spec& spec, Options& options) {
-    spec.node("vector.familiar", graph::Scope::trial,
-              "Whether a trial's audio is like the audio that the system was fitted to.");
+    spec.node(
+        "vector.familiar", graph::Scope::trial,
+        "Whether a trial's audio is like the training audio, or like its neighbours' among the "
+        "people met.");
     spec.inputs({"comparison"});
     spec.option("unfamiliar_share", options.unfamiliar_share, {0, 0.5},
                 "The share of development trials that calibration leaves outside.");
@@ -67,7 +117,9 @@ struct FamiliarNode {
       : limit(calibrated(std::move(part))->value) {}
   double limit;
 
-  Familiar operator()(const Comparison& comparison) const { return {comparison.novelty <= limit}; }
+  Familiar operator()(const Comparison& comparison) const {
+    return {comparison.by_neighbours || comparison.novelty <= limit};
+  }
 };
 
 struct AnchoredGateNode {
@@ -77,9 +129,11 @@ struct AnchoredGateNode {
   };
   using Trained = LikelihoodRatio;
   static void describe(graph::Spec& spec, Options& options) {
-    spec.node("gate.anchored", graph::Scope::trial,
-              "The probability that the segment is the speaker, judged by the anchor alone so that "
-              "one impostor cannot pull in the next. It is 0 on unfamiliar audio, and never 1.");
+    spec.node(
+        "gate.anchored", graph::Scope::trial,
+        "The probability that the segment is the speaker, judged by the anchor alone so that "
+        "one impostor cannot pull in the next. It is 0 on unfamiliar audio and for a model that "
+        "seems to be many people, and never 1.");
     spec.inputs({"comparison", "familiar"});
     spec.option("prior", options.prior, {1e-6, 0.999}, "The probability before the score is seen.");
     spec.option("least_weight", options.least_weight, {0, 1}, "A smaller weight becomes 0.");
@@ -95,10 +149,13 @@ struct AnchoredGateNode {
   std::shared_ptr<const LikelihoodRatio> ratio;
 
   graph::Weight operator()(const Comparison& comparison, Familiar familiar) const {
-    const double odds_against = (1 - options.prior) / options.prior *
-                                std::exp(-(*ratio)(comparison.anchor_score, comparison));
+    const double odds_against =
+        (1 - options.prior) / options.prior *
+        std::exp(-(*ratio)(comparison.safe(comparison.anchor_score), comparison));
     const double posterior = std::min(1 / (1 + odds_against), 0.99);
-    return {familiar.value && posterior >= options.least_weight ? posterior : 0};
+    return {familiar.value && !comparison.is_many_people && posterior >= options.least_weight
+                ? posterior
+                : 0};
   }
 };
 
@@ -161,7 +218,8 @@ struct ConditionalChanceNode {
     spec.node("chance.conditional", graph::Scope::trial,
               "The chance that an impostor scores this high, given the amounts of speech and of "
               "adaptation. On unfamiliar audio it is the chance in the worst of several strange "
-              "conditions, which `line.simulate` puts the development audio through.");
+              "conditions, which `line.simulate` puts the development audio through. After "
+              "`vector.worst_case` it needs none.");
     spec.inputs({"score", "comparison", "familiar"});
     spec.option("conditions", options.conditions, {0, 100}, "How many strange conditions to try.");
   }
@@ -180,7 +238,7 @@ struct ConditionalChanceNode {
   std::shared_ptr<const ImpostorChance> chance;
 
   scoring::Chance operator()(Score score, const Comparison& comparison, Familiar familiar) const {
-    return {(*chance)(score.value, comparison, familiar.value)};
+    return {(*chance)(comparison.safe(score.value), comparison, familiar.value)};
   }
 };
 
@@ -207,6 +265,7 @@ struct RateDecisionNode {
 }  // namespace
 
 void add_vector_calibrated_nodes(graph::Registry& registry) {
+  registry.add(graph::node_type<WorstCaseNode>());
   registry.add(graph::node_type<FamiliarNode>());
   registry.add(graph::node_type<AnchoredGateNode>());
   registry.add(graph::node_type<SteadyScoreNode>());

@@ -10,6 +10,11 @@
 namespace earmark::vectors {
 namespace {
 
+constexpr std::size_t few_voices = 12;
+
+/// Of all that makes one person's training recordings differ, the share that more speech removes.
+constexpr double passing_share = 0.16;
+
 /// A recording of each voice, then a second of each, and so on.
 std::vector<const Recording*> members_of(const VoiceGroups& voices) {
   // In a cohort of very few voices, more would let a person outweigh everybody else.
@@ -31,23 +36,6 @@ std::vector<float> mean_of(std::span<const Recording* const> recordings,
                         (recording->*which).values);
   }
   return mean;
-}
-
-double squared_distance(std::vector<float> from, std::span<const float> to) {
-  numeric::add_scaled(from, -1, to);
-  return numeric::dot(from, from);
-}
-
-/// How much of the step from `before` to the voices' mean comes from which voices were drawn, and
-/// not from their kind of audio (James and Stein, 1961).
-double share_of_chance(const VoiceGroups& voices, const std::vector<float>& mean,
-                       std::span<const float> before) {
-  double scatter = 0;
-  for (const auto& recordings : voices) {
-    scatter += squared_distance(mean_of(recordings, &Recording::embedding), mean);
-  }
-  const auto count = static_cast<double>(voices.size());
-  return std::min(1.0, scatter / (count * (count - 1) * squared_distance(mean, before) + 1e-12));
 }
 
 }  // namespace
@@ -76,17 +64,12 @@ double ImpostorScale::carry(double score, bool with_member, const ImpostorScale&
          (score + (with_member ? drop_for_members : 0) - low - margin) * wanted_width / width;
 }
 
-double normalised_score(double dot, double length, const CohortStatistics& statistics,
-                        const Voice& voice) {
-  return ((dot - statistics.mean) / statistics.deviation +
-          (dot / length - voice.cohort.mean) / voice.cohort.deviation) /
-         2;
-}
-
 Domain::Domain(const VoiceGroups& voices, std::size_t cohort_size) {
   const Members members = members_of(voices);
   fit_centres(members);
-  cohort_ = cohort_of(members, cohort_size, 0);
+  cohort_ = {std::min(members.size(), cohort_size), centre_.size(),
+             [&](std::size_t r) { return direction_of(members[r]->embedding); }};
+  people_.emplace(cosine_scale(voices));
 
   Observations distances(2);
   for (const Recording* member : members) {
@@ -100,19 +83,41 @@ Domain::Domain(const VoiceGroups& voices, std::size_t cohort_size) {
   novelty_offset_ = novelty_of_most(members);
 }
 
-Domain Domain::moved_to(const VoiceGroups& voices) const {
-  const Members members = members_of(voices);
-  Domain moved = *this;
-  moved.fit_centres(members);
-  const auto kept = static_cast<float>(share_of_chance(voices, moved.centre_, centre_));
-  for (std::size_t i = 0; i < centre_.size(); ++i) {
-    moved.centre_[i] = std::lerp(moved.centre_[i], centre_[i], kept);
+Domain Domain::meeting(std::span<const Recording> recordings, double same_voice) const {
+  std::vector<Person> people;
+  for (const auto& [embedding, texture] : recordings) {
+    people.push_back({direction_of(embedding), unit_texture(texture), embedding.speech_s});
   }
-  const std::size_t size = cohort_.rows();
-  moved.cohort_ = moved.cohort_of(members, size, std::min<std::size_t>(size, 120));
-  // A sample that is more uniform than the training audio must not narrow what counts as usual.
-  moved.novelty_offset_ += std::max(0.0, moved.novelty_of_most(members));
-  return moved;
+  Domain domain = *this;
+  if (!people_) domain.people_.emplace(cosine_scale({}));
+  domain.people_ = domain.people_->with(std::move(people), same_voice);
+  return domain;
+}
+
+Domain Domain::forgetting() const {
+  Domain domain = *this;
+  if (people_) domain.people_.emplace(people_->scale());
+  return domain;
+}
+
+CosineScale Domain::cosine_scale(const VoiceGroups& voices) const {
+  CosineScale scale;
+  for (std::size_t r = 0; r < cohort_.rows(); ++r) {
+    scale.usual_deviation += neighbour_options.usual_spread / static_cast<double>(cohort_.rows()) *
+                             CohortStatistics(cohort_.multiply(cohort_.row(r))).deviation;
+  }
+  std::vector<double> halves_s;
+  for (const auto& recordings : voices) {
+    if (recordings.size() < 2) continue;
+    const Embedding& first = recordings.front()->embedding;
+    const Embedding& last = recordings.back()->embedding;
+    const double cosine =
+        std::clamp<double>(numeric::dot(direction_of(first), direction_of(last)), 0.01, 0.99);
+    halves_s.push_back(passing_share * std::sqrt(first.speech_s * last.speech_s) *
+                       (1 / cosine - 1));
+  }
+  if (halves_s.size() >= few_voices) scale.half_speech_s = quantile(halves_s, 0.5);
+  return scale;
 }
 
 void Domain::fit_centres(const Members& members) {
@@ -134,22 +139,27 @@ void Domain::loaded() const {
   }
 }
 
-PackedRows Domain::cohort_of(const Members& members, std::size_t most, std::size_t least) const {
-  return {std::clamp(members.size(), least, most), centre_.size(), [&](std::size_t r) {
-            return r < members.size() ? direction_of(members[r]->embedding) : cohort_.row(r);
-          }};
-}
-
 double Domain::novelty_of_most(const Members& members) const {
   std::vector<double> novelties;
   for (const Recording* member : members) novelties.push_back(novelty_of(member->texture));
   return quantile(novelties, 0.95);
 }
 
-double Domain::distance_of(const Embedding& texture) const {
+std::vector<float> Domain::from_usual(const Embedding& texture) const {
   std::vector<float> difference = texture.values;
   numeric::add_scaled(difference, -1, usual_texture_);
   for (std::size_t i = 0; i < difference.size(); ++i) difference[i] *= texture_weights_[i];
+  return difference;
+}
+
+std::vector<float> Domain::unit_texture(const Embedding& texture) const {
+  std::vector<float> difference = from_usual(texture);
+  for (float& value : difference) value /= std::sqrt(static_cast<float>(difference.size()));
+  return difference;
+}
+
+double Domain::distance_of(const Embedding& texture) const {
+  const std::vector<float> difference = from_usual(texture);
   return numeric::dot(difference, difference) + 1e-9;
 }
 
@@ -174,6 +184,9 @@ Voice Domain::place(const Embedding& embedding, const Embedding& texture, double
   // Twice the grouping's bar, since one cohort member decides and not an average.
   voice.is_member = std::ranges::max(voice.cohort_scores) >
                     2 * same_voice * reliability(std::max(voice.speech_s, 15.0));
+  if (people_) {
+    voice.surroundings = people_->around(voice.direction, unit_texture(texture), voice.speech_s);
+  }
   return voice;
 }
 

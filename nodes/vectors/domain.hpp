@@ -4,7 +4,8 @@
 #include <span>
 
 #include "nodes/vectors/embedding.hpp"
-#include "nodes/vectors/packed_rows.hpp"
+#include "nodes/vectors/neighbours.hpp"
+#include "nodes/vectors/optional_pair.hpp"
 
 namespace earmark::vectors {
 
@@ -24,14 +25,20 @@ struct CohortStatistics {
 struct ImpostorScale {
   double low = 0;
   double high = 1;
-  // What an unlabelled fit measured them on: how many people, and their usual amount of speech.
+  /// A score on this scale, moved to `wanted`.
+  double moved(double score, const ImpostorScale& wanted) const {
+    return wanted.low + (score - low) * (wanted.high - wanted.low) / (high - low);
+  }
+
+  // The rest is for systems that release 0.1 fitted to unlabelled audio. It measured the two scores
+  // on this many people, with this usual reliability.
   std::size_t voices = 0;
   double reliability = 0;
   /// How much lower they score against one of those people, when those are few: two strangers
   /// then share a large error of the centre.
   double drop_for_members = 0;
 
-  /// A score on this scale, moved to `wanted`. It errs on the strict side.
+  /// Like moved(), with a margin that grows as the people get fewer.
   double carry(double score, bool with_member, const ImpostorScale& wanted) const;
 
   void fields(auto& visit) { visit(low, high, voices, reliability, drop_for_members); }
@@ -47,16 +54,12 @@ struct Voice {
   bool is_member = false;  ///< Whether the speaker seems to be one that the domain was fitted to.
   double speech_s = 0;
   double novelty = 0;  ///< Above 0 for a twentieth of the audio that the domain was fitted to.
+  std::optional<Surroundings> surroundings;
 
   void fields(auto& visit) {
-    visit(direction, cohort_scores, cohort, is_member, speech_s, novelty);
+    visit(direction, cohort_scores, cohort, is_member, speech_s, novelty, surroundings);
   }
 };
-
-/// Symmetric normalisation (S-norm) of the dot product of a voice with a vector of that `length`,
-/// whose own cohort statistics are `statistics`.
-double normalised_score(double dot, double length, const CohortStatistics& statistics,
-                        const Voice& voice);
 
 struct Recording {
   Embedding embedding;
@@ -66,10 +69,8 @@ struct Recording {
 /// Recordings, grouped by whose voice they hold.
 using VoiceGroups = std::vector<std::vector<const Recording*>>;
 
-/// With fewer voices than this, their own spread says little.
-inline constexpr std::size_t few_voices = 12;
-
-/// What is usual for one kind of audio: its average voice, some of its voices, and its texture.
+/// What is usual in the training audio: its average voice, some of its voices, and its texture.
+/// Beside that, it keeps the people who were met in the user's own audio.
 class Domain {
  public:
   static constexpr std::string_view port_name = "domain";
@@ -78,28 +79,36 @@ class Domain {
   /// Only a few recordings of each voice count, however many it has.
   Domain(const VoiceGroups& voices, std::size_t cohort_size);
 
-  /// For other audio. Its voices make the cohort, with some of the old members when they are few.
-  Domain moved_to(const VoiceGroups& voices) const;
+  /// With the people in these unlabelled recordings too; see PeopleMet::with().
+  Domain meeting(std::span<const Recording> recordings, double same_voice) const;
+
+  /// As it was before it met anybody.
+  Domain forgetting() const;
+
+  std::size_t people_met() const { return people_ ? people_->size() : 0; }
 
   std::vector<float> direction_of(const Embedding& embedding) const;
   double novelty_of(const Embedding& texture) const;
-  /// See group_by_voice() for `same_voice`.
+  /// See GroupingOptions for `same_voice`.
   Voice place(const Embedding& embedding, const Embedding& texture, double same_voice = 1) const;
 
-  /// Set by a fit to unlabelled audio; otherwise calibration knows the impostors' scores.
+  /// Set where release 0.1 made the centre and the cohort from unlabelled audio.
   std::optional<ImpostorScale> impostors;
 
   void loaded() const;
   void fields(auto& visit) {
+    OptionalPair<ImpostorScale, PeopleMet> optional{impostors, people_};
     visit(centre_, cohort_, usual_texture_, texture_weights_, lasting_distance_,
-          passing_distance_s_, novelty_offset_, impostors);
+          passing_distance_s_, novelty_offset_, optional);
   }
 
  private:
   using Members = std::vector<const Recording*>;
 
   void fit_centres(const Members& members);
-  PackedRows cohort_of(const Members& members, std::size_t most, std::size_t least) const;
+  CosineScale cosine_scale(const VoiceGroups& voices) const;
+  std::vector<float> from_usual(const Embedding& texture) const;
+  std::vector<float> unit_texture(const Embedding& texture) const;
   double novelty_of_most(const Members& members) const;
   double distance_of(const Embedding& texture) const;
 
@@ -111,6 +120,7 @@ class Domain {
   double lasting_distance_ = 1;
   double passing_distance_s_ = 0;
   double novelty_offset_ = 0;
+  std::optional<PeopleMet> people_;  ///< A domain of release 0.1 has none until it meets people.
 };
 
 }  // namespace earmark::vectors

@@ -40,8 +40,8 @@ struct CompareNode {
     spec.node(
         "vector.compare", graph::Scope::trial,
         "The cosine of a segment with a speaker's anchor and with their adapted sum, each "
-        "normalised by both sides' cohort scores. After a fit to unlabelled audio, it carries "
-        "them to the scale that calibration saw.");
+        "normalised by both sides' scores: against their neighbours among the people met, where "
+        "those were recorded alike, and otherwise against the training cohort.");
     spec.inputs({"model", "voice", "domain"});
   }
 
@@ -62,7 +62,13 @@ struct CompareNode {
   Comparison operator()(const SpeakerVector& speaker, const Voice& voice,
                         graph::Part<Domain> domain) const {
     Comparison comparison = speaker.compare(voice);
-    if (calibrated && domain->impostors) {
+    if (!calibrated) return comparison;
+    if (const auto& scores = comparison.by_neighbours) {
+      const ImpostorScale given{neighbour_options.low_score, neighbour_options.high_score};
+      const ImpostorScale wanted = calibrated->scale_at(comparison.reliability);
+      comparison.anchor_score = given.moved(scores->anchor, wanted);
+      comparison.adapted_score = given.moved(scores->adapted, wanted);
+    } else if (domain->impostors) {
       const ImpostorScale wanted = calibrated->scale_at(domain->impostors->reliability);
       for (double* score : {&comparison.anchor_score, &comparison.adapted_score}) {
         *score = domain->impostors->carry(*score, voice.is_member, wanted);

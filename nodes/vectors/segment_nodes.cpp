@@ -6,10 +6,10 @@
 #include "nodes/features/features.hpp"
 #include "nodes/gmm/examples.hpp"
 #include "nodes/numeric/algebra.hpp"
+#include "nodes/vectors/domain.hpp"
 #include "nodes/vectors/subspace.hpp"
 #include "nodes/vectors/supervector.hpp"
 #include "nodes/vectors/texture.hpp"
-#include "nodes/vectors/unlabelled_fit.hpp"
 
 namespace earmark::vectors {
 namespace {
@@ -164,10 +164,10 @@ struct DomainNode {
   using Trained = Domain;
   static void describe(graph::Spec& spec, Options& options) {
     spec.node("vector.domain", graph::Scope::segment,
-              "Centres a segment on the average voice, scores it against a cohort, and measures "
-              "how unusual its texture is.");
+              "Centres a segment on the average voice, scores it against the training cohort and "
+              "against the people met in your own audio, and measures how unusual its texture is.");
     spec.inputs({"embedding", "texture"});
-    spec.option("cohort", options.cohort, {2, 2000}, "The most members that the cohort has.");
+    spec.option("cohort", options.cohort, {2, 2000}, "The most members of the training cohort.");
     spec.option("same_voice", options.same_voice, {0, 2},
                 "How alike unlabelled recordings must be to count as one voice.")
         .after_training();
@@ -197,12 +197,10 @@ struct DomainNode {
     for (const std::size_t i : gmm::spread(gmm::all_of(examples), 600)) {
       recordings.push_back(load(examples, i));
     }
-    const auto domain = fit_unlabelled(before, recordings, options.same_voice);
-    examples.observer->note(
-        domain ? fmt::format("Fitted to {} recordings of about {} voices", recordings.size(),
-                             domain->impostors->voices)
-               : fmt::format("The system already fits these {} recordings", recordings.size()));
-    return domain.value_or(before);
+    Domain domain = before.meeting(recordings, options.same_voice);
+    examples.observer->note(fmt::format("Fitted to {} recordings; the cohort has about {} voices",
+                                        recordings.size(), domain.people_met()));
+    return domain;
   }
 
   Options options;

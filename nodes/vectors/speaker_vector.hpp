@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "graph/value.hpp"
+#include "nodes/vectors/comparison.hpp"
 #include "nodes/vectors/domain.hpp"
 
 namespace earmark::vectors {
@@ -12,7 +14,15 @@ namespace earmark::vectors {
 class VoiceSum {
  public:
   void add(const Voice& voice, double weight);
-  double score(const Voice& voice) const;
+
+  double length() const { return length_; }
+  double dot(const Voice& voice) const;
+
+  /// The S-norm score of the voice that has this dot() with the sum.
+  double score(double dot, const Voice& voice) const;
+
+  /// Of its cosines with the training cohort.
+  double cohort_deviation() const { return cohort_.deviation / length_; }
 
   void fields(auto& visit) { visit(sum_, cohort_scores_, length_, cohort_); }
 
@@ -23,17 +33,37 @@ class VoiceSum {
   CohortStatistics cohort_;
 };
 
-/// One trial, before calibration.
-struct Comparison {
-  static constexpr std::string_view port_name = "comparison";
+/// The surroundings of a VoiceSum, summed in the same way.
+struct SurroundingsSum {
+  /// `length` is the sum's, with the voice in it.
+  void add(const Voice& voice, double weight, double length);
 
-  double anchor_score = 0;   ///< Against what is known to be the speaker.
-  double adapted_score = 0;  ///< Against that and the uncertain updates.
-  double adaptation = 0;     ///< 0 without uncertain updates, and rising as they add up.
-  double reliability = 0;    ///< From 0 towards 1, with the speech in the anchor and the segment.
-  double novelty = 0;        ///< The segment's, or less beside a familiar anchor.
+  std::vector<float> texture;  ///< The mean, by amount of speech.
+  double speech_s = 0;
+  std::vector<float> scores;
+  Neighbourhood neighbours;
 
-  void fields(auto& visit) { visit(anchor_score, adapted_score, adaptation, reliability, novelty); }
+  void fields(auto& visit) { visit(texture, speech_s, scores, neighbours); }
+};
+
+/// Whether a model's uncertain updates are one person. That person's recordings are about as like
+/// each other as like the anchor. Strangers who each got in by chance are like the anchor alone.
+class UpdateVariety {
+ public:
+  /// The voice's cosine with the anchor over the anchor's shrinkage, and its dot product with the
+  /// sum of the updates before it.
+  void add(const Voice& voice, double weight, double with_anchor, double with_updates);
+
+  bool is_too_varied() const;
+
+  void fields(auto& visit) { visit(updates_size_, weight_, with_anchor_, with_updates_); }
+
+ private:
+  double updates_size_ = 0;  ///< The updates' factors in the sum, times their shrinkages.
+  // Weighted sums over all updates but the first.
+  double weight_ = 0;
+  double with_anchor_ = 0;
+  double with_updates_ = 0;
 };
 
 /// A speaker: an anchor of the audio that is known to be theirs, and a sum that also holds the
@@ -43,16 +73,30 @@ class SpeakerVector {
   static constexpr std::string_view port_name = "speaker vector";
 
   /// Only a confirmed voice, as an enrolment is, extends the anchor.
-  void add(const Voice& voice, graph::Weight weight);
+  void add(const Voice& voice, graph::Weight given);
+
+  /// Its neighbour scores are not yet on the calibrated scale.
   Comparison compare(const Voice& voice) const;
 
-  void fields(auto& visit) { visit(anchor_, adapted_, speech_s_, novelty_s_, uncertain_weight_); }
+  void fields(auto& visit) {
+    OptionalPair<VoiceSum, Around> optional{adapted_, around_};
+    visit(anchor_, optional, speech_s_, novelty_s_, uncertain_weight_);
+  }
 
  private:
+  struct Around {
+    SurroundingsSum anchor;
+    SurroundingsSum adapted;
+    UpdateVariety variety;
+
+    void fields(auto& visit) { visit(anchor, adapted, variety); }
+  };
+
   VoiceSum anchor_;
   std::optional<VoiceSum> adapted_;
-  double speech_s_ = 0;   ///< In the anchor.
-  double novelty_s_ = 0;  ///< Its voices' novelties, times their speech.
+  std::optional<Around> around_;  ///< When its voices have surroundings.
+  double speech_s_ = 0;           ///< In the anchor.
+  double novelty_s_ = 0;          ///< Its voices' novelties, times their speech.
   double uncertain_weight_ = 0;
 };
 

@@ -58,7 +58,10 @@ class Bench:
 
     def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
         self.program = str(arguments.earmark.resolve())
-        self.system = ["--system", str(arguments.system.resolve())] if arguments.system else []
+        system = Path(arguments.system or "starter")
+        self.system = ["--system", str(system.resolve() if system.is_file() else system)]
+        if not arguments.system: self.system = []
+        self.allowed_statuses = {0, 1}
         self.corpus: Path = arguments.corpus.resolve()
         self.folder = folder
         self.random = random.Random(arguments.seed)
@@ -80,15 +83,15 @@ class Bench:
             assert process.stdout is not None
             out = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
+        if os.waitstatus_to_exitcode(status) not in self.allowed_statuses:
             sys.exit(f"earmark {words[0]} failed")
         wall_s = time.perf_counter() - began
         return Run(out, usage.ru_utime + usage.ru_stime, wall_s, usage.ru_maxrss * 1024 / 1e6)
 
-    def enrol(self, database: str, calls: Iterable[Call]) -> None:
+    def enrol(self, database: str, calls: Iterable[Call], *options: str) -> None:
         rows = "".join(f"{call.path}\t{call.speaker}\n" for call in calls)
         (self.folder / "enrol.tsv").write_text("path\tspeaker\n" + rows)
-        self.run("enroll", "--list", "enrol.tsv", "--db", database, *self.system)
+        self.run("enroll", "--list", "enrol.tsv", "--db", database, *self.system, *options)
 
     def split(self, speakers: int, calls_each: int) -> tuple[list[Call], list[Call]]:
         """Calls to enrol, from one chapter of each speaker, and the calls of all other chapters."""

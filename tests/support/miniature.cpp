@@ -87,7 +87,7 @@ std::string miniature_settings(const std::string& pipeline) {
   }
   if (pipeline == "default") {
     return "--set training.copies=1 --set sad_hmm.gaussians=8 --set ubm.gaussians=32 "
-           "--set compensated.directions=5 --set chance.conditions=1";
+           "--set compensated.directions=5 --set allowed.conditions=2";
   }
   return "--set ubm.gaussians=32 --set cohort.speech_s=5";
 }

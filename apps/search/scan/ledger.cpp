@@ -63,6 +63,10 @@ bool is_gone(const std::string& location) {
          std::filesystem::file_type::not_found;
 }
 
+std::string window_key(const Recording& recording, std::int64_t window) {
+  return graph::hash_of(place_of(recording), recording.content, window);
+}
+
 std::optional<std::int64_t> Ledger::first_needed(const Recording& recording) {
   const auto file = file_row(database_, recording);
   if (!file) return 0;
@@ -88,6 +92,10 @@ std::int64_t Ledger::done_edition(const Recording& recording, std::int64_t windo
       .value_or(0);
 }
 
+bool Ledger::has_searched(const Recording& recording, std::int64_t window) {
+  return Ledger(database_, {goal_.system}).done_edition(recording, window) > 0;
+}
+
 std::optional<std::int64_t> Ledger::file_of(const Recording& recording) {
   const bool is_unread = recording.kind == audio::Entry::Kind::unread;
   if (recording.content.empty() && !is_unread) return {};
@@ -97,7 +105,9 @@ std::optional<std::int64_t> Ledger::file_of(const Recording& recording) {
   if (!file) file = {database_.insert("INSERT INTO files(place) VALUES(?)", place_of(recording))};
   if (file->content != recording.content) {
     database_.run("DELETE FROM matches WHERE file = ?", file->id);
+    if (voices_) *voices_ -= std::min(*voices_, coverage(file->id).voices);
     database_.run("DELETE FROM stretches WHERE file = ?", file->id);
+    database_.run("DELETE FROM waiting WHERE file = ?", file->id);
     database_.run(
         "UPDATE files SET content = ?, size = NULL, stretches = NULL, remarks = NULL WHERE id = ?",
         recording.content, file->id);
@@ -122,6 +132,9 @@ std::int64_t Ledger::renew(std::int64_t file, const WindowVoices& window) {
       "DELETE FROM matches WHERE file = ? AND stretch = ? AND "
       "(SELECT edition FROM speakers WHERE speakers.id = speaker) > ?",
       file, window.number, done);
+  const auto counted = database_.value<std::size_t>(
+      "SELECT voices FROM stretches WHERE file = ? AND number = ?", file, window.number);
+  voices_ = voices() + window.voices.size() - std::min(voices(), counted.value_or(0));
   database_.run("REPLACE INTO stretches VALUES(?,?,?,?,?,?,?,?,?)", file, window.number,
                 goal_.system, goal_.edition, goal_.adapts ? goal_.edition : adapted, window.seconds,
                 window.sides, window.allowance, window.voices.size());
@@ -130,6 +143,17 @@ std::int64_t Ledger::renew(std::int64_t file, const WindowVoices& window) {
                   speakers::Bytes{graph::to_bytes(window.remarks)}, file);
   }
   return done;
+}
+
+void Ledger::reopen(std::int64_t file, std::int64_t window) {
+  database_.run("UPDATE stretches SET searched = 0, adapted = 0 WHERE file = ? AND number = ?",
+                file, window);
+}
+
+std::size_t Ledger::voices() {
+  if (!voices_)
+    voices_ = database_.value<std::size_t>("SELECT sum(voices) FROM stretches").value_or(0);
+  return *voices_;
 }
 
 Coverage Ledger::coverage(std::int64_t file) {

@@ -8,6 +8,12 @@ namespace {
 /// The runners-up take over when a match is rejected or its speaker removed.
 constexpr std::size_t matches_kept_per_voice = 3;
 
+/// Whatever its rate, a model meets more strangers the longer the archive. So an update must be so
+/// unlikely that of all the voices searched, strangers would make up at most this share of the
+/// model's updates: a false discovery rate, held as the voices come.
+constexpr double stranger_share_of_updates = 0.02;
+constexpr std::size_t least_voices_counted = 20;
+
 /// A passage of a matched voice is left out when alone it is more like a stranger than this. The
 /// less speech it has, the less is asked of it.
 double highest_chance_for_passage(double seconds) { return std::clamp(0.4 / seconds, 0.01, 0.2); }
@@ -105,16 +111,18 @@ speakers::Match Search::match_for(const Candidate& candidate, const speakers::Pr
           review_of(database_, profile.speaker, origin)};
 }
 
-void Search::settle(std::size_t position) {
+bool Search::settle(std::size_t position, std::size_t voices) {
   const Candidate& candidate = candidates_[position];
   const graph::SearchOptions& rates = scorer_.system().pipeline.search;
   const Results results = results_of(position);
   std::vector<std::size_t> ranked;
+  bool lacks_neighbours = false;
   for (std::size_t model = 0; model < results.size(); ++model) {
     const auto& outcome = results[model];
     if (!outcome) continue;
-    ++comparisons_;
-    if (!outcome->is_familiar) ++unfamiliar_;
+    ++tally_.comparisons;
+    if (!outcome->is_familiar) ++tally_.unfamiliar;
+    lacks_neighbours |= !outcome->is_familiar && outcome->score > 0;
     if (outcome->chance * candidate.voice->comparisons * static_cast<double>(speakers_) <= 1) {
       ranked.push_back(model);
     }
@@ -135,6 +143,11 @@ void Search::settle(std::size_t position) {
       stored.origin.fingerprint = {};
     }
     add_match(database_, stored);
+    const speakers::Profile& profile = models_.profiles()[model];
+    if (stored.decision(speakers_, rates) == scoring::Verdict::match &&
+        scorer_.is_many_people(profile.model, speech_[position])) {
+      tally_.many_people.insert(profile.speaker.name);
+    }
   }
 
   for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
@@ -144,23 +157,33 @@ void Search::settle(std::size_t position) {
     speakers::Profile& profile = models_.profiles()[model];
     // The voiceprint is of the whole voice, so all of that must be theirs.
     if (!(weight > 0) || candidate.voice->holds_prompt ||
-        match.origin.turns != candidate.voice->turns() || !may_learn(match, profile.speaker)) {
+        match.origin.turns != candidate.voice->turns() ||
+        !may_learn(match, profile.speaker, voices)) {
       continue;
     }
     if (models_.learn(profile,
                       {speakers::JournalEntry::Kind::update, match.origin,
                        candidate.voice->speech_s, match.score, match.chance, weight, match.file},
                       borrowed(candidate.voice->voiceprint), speech_[position])) {
-      ++updates_;
+      ++tally_.updates;
     }
-    return;
+    break;
   }
+  return lacks_neighbours;
 }
 
-bool Search::may_learn(const speakers::Match& match, const speakers::Speaker& speaker) {
+bool Search::may_learn(const speakers::Match& match, const speakers::Speaker& speaker,
+                       std::size_t voices) {
   const graph::SearchOptions& rates = scorer_.system().pipeline.search;
   if (match.false_alarm_rate(speakers_) > std::min(rates.false_alarm_rate, rates.adaptation_rate))
     return false;
+  const auto updates = database_.value<double>(
+      "SELECT count(*) FROM journal WHERE speaker = ? AND kind != ? AND weight > 0 AND NOT undone",
+      speaker.id, speakers::JournalEntry::Kind::enrolment);
+  if (match.chance * static_cast<double>(std::max(voices, least_voices_counted)) >
+      stranger_share_of_updates * (*updates + 1)) {
+    return false;
+  }
   const auto names_the_voice = [&](const speakers::Match& best) {
     return best.voice == match.voice && best.speaker == speaker.id;
   };

@@ -3,7 +3,12 @@
 #include <atomic>
 #include <map>
 
+#include "apps/search/speakers/cohort.hpp"
+#include "graph/training.hpp"
+#include "nodes/vectors/neighbours.hpp"
+
 namespace earmark::scan {
+namespace {
 
 std::vector<graph::Segment> sample_voices(const std::vector<std::string>& paths,
                                           const graph::System& system,
@@ -41,6 +46,29 @@ std::vector<graph::Segment> sample_voices(const std::vector<std::string>& paths,
   for (const auto& [audio_hash, voiceprint] : kept)
     voices.push_back({.name = audio_hash, .snapshot = voiceprint});
   return voices;
+}
+
+}  // namespace
+
+graph::System fit_unlabelled(const graph::System& system, const std::vector<std::string>& paths,
+                             const graph::Resources& resources) {
+  constexpr std::size_t least_recordings = 12;
+  if (!can_refit(system.pipeline)) {
+    graph::fail("this system has no node that fits unlabelled audio; the default pipeline has");
+  }
+  const std::vector<graph::Segment> voices = sample_voices(paths, system, resources);
+  if (voices.empty()) graph::fail("found no speech in {}", graph::join(paths));
+  if (voices.size() < least_recordings) {
+    graph::fail("it found speech in {} of the {} recordings that it takes", voices.size(),
+                least_recordings);
+  }
+  graph::System fitted = graph::refit(system, voices, resources);
+  const std::size_t people = speakers::people_in(fitted);
+  if (people > 0 && people < vectors::neighbour_options.least_people) {
+    graph::fail("the {} recordings seem to hold only {} of the {} different voices it takes",
+                voices.size(), people, vectors::neighbour_options.least_people);
+  }
+  return fitted;
 }
 
 }  // namespace earmark::scan

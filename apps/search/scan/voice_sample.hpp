@@ -4,10 +4,9 @@
 
 namespace earmark::scan {
 
-/// Prints of up to 600 voices, drawn evenly from the first 3,000 that the paths hold, to fit a
-/// system to. The same audio_hash counts once. Files that fail go to the observer.
-std::vector<graph::Segment> sample_voices(const std::vector<std::string>& paths,
-                                          const graph::System& system,
-                                          const graph::Resources& resources);
+/// `system`, having met the people in up to 600 voices that are drawn evenly from the first 3,000
+/// that the paths hold. Files that fail go to the observer. Throws when they are too few.
+graph::System fit_unlabelled(const graph::System& system, const std::vector<std::string>& paths,
+                             const graph::Resources& resources);
 
 }  // namespace earmark::scan

@@ -4,6 +4,8 @@
 
 #include "graph/hash.hpp"
 #include "graph/training.hpp"
+#include "nodes/loading.hpp"
+#include "nodes/vectors/domain.hpp"
 
 namespace earmark::speakers {
 namespace {
@@ -19,23 +21,39 @@ std::string fit_key(const graph::System& system) {
   return graph::hash_of(facts);
 }
 
-}  // namespace
-
-std::string cohort_id(Database& database) {
-  return database.value<std::string>("SELECT cohort FROM settings").value_or("");
+/// Null for a node with another kind of part.
+std::shared_ptr<const vectors::Domain> domain_of(const graph::System& system,
+                                                 const graph::Node& node) {
+  if (node.type->part == nullptr || *node.type->part != *graph::type_of<vectors::Domain>())
+    return {};
+  return std::static_pointer_cast<const vectors::Domain>(system.part(node));
 }
 
-std::size_t cohort_size(Database& database) {
-  return database.value<std::size_t>("SELECT count(*) FROM cohort").value_or(0);
-}
-
-std::vector<graph::Snapshot> cohort_voiceprints(Database& database) {
+/// Release 0.1 kept the voiceprints of one archive beside its fit. They start the cohort afresh.
+std::vector<graph::Snapshot> first_release_cohort(Database& database) {
   std::vector<graph::Snapshot> voiceprints;
   Rows rows = database.query("SELECT bytes FROM cohort ORDER BY id");
   for (std::string_view stored; rows.next(stored);) {
     voiceprints.push_back(std::make_shared<std::string>(database.verified(stored)));
   }
   return voiceprints;
+}
+
+void keep_fit(Database& database, const graph::System& system, const graph::System& fitted) {
+  const std::string key = fit_key(system);
+  database.run("DELETE FROM fits WHERE system = ? OR EXISTS (SELECT 1 FROM cohort)", key);
+  database.run_script("DELETE FROM cohort; DELETE FROM states");
+  for (const graph::Node& node : fitted.pipeline.nodes) {
+    if (!node.type->refit) continue;
+    database.run("INSERT INTO fits VALUES(?, ?, ?)", key, node.name,
+                 Bytes{Database::with_checksum(fitted.part_bytes(node))});
+  }
+}
+
+}  // namespace
+
+std::int64_t voices_met(Database& database) {
+  return database.value<std::int64_t>("SELECT voices_met FROM settings").value_or(0);
 }
 
 std::optional<graph::System> stored_fit(Database& database, graph::System system) {
@@ -58,24 +76,62 @@ graph::System fit_to(const graph::System& system, std::span<const graph::Snapsho
   return graph::refit(system, segments);
 }
 
-void keep_cohort(Database& database, std::span<const graph::Snapshot> voiceprints,
-                 const std::string& id) {
-  database.run_script("DELETE FROM cohort; DELETE FROM fits; DELETE FROM states");
-  for (const graph::Snapshot& voiceprint : voiceprints) {
-    database.run("INSERT INTO cohort(bytes) VALUES(?)",
-                 Bytes{Database::with_checksum(*voiceprint)});
+std::size_t people_in(const graph::System& system) {
+  std::size_t people = 0;
+  for (const graph::Node& node : system.pipeline.nodes) {
+    if (const auto domain = domain_of(system, node))
+      people = std::max(people, domain->people_met());
   }
-  database.run("UPDATE settings SET cohort = ?", id);
+  return people;
 }
 
-void keep_fit(Database& database, const graph::System& system, const graph::System& fitted) {
-  const std::string key = fit_key(system);
-  database.run("DELETE FROM fits WHERE system = ?", key);
-  for (const graph::Node& node : fitted.pipeline.nodes) {
-    if (!node.type->refit) continue;
-    database.run("INSERT INTO fits VALUES(?, ?, ?)", key, node.name,
-                 Bytes{Database::with_checksum(fitted.part_bytes(node))});
+void extend_cohort(Database& database, const graph::System& system,
+                   std::span<const graph::Snapshot> voiceprints, std::size_t voices,
+                   const std::function<void()>& with_it) {
+  for (;;) {
+    Transaction reading(database, Transaction::Mode::read);
+    const std::int64_t met = voices_met(database);
+    const std::vector<graph::Snapshot> earlier = first_release_cohort(database);
+    const std::optional<graph::System> stored = stored_fit(database, system);
+    reading.commit();
+    const graph::System fitted =
+        fit_to(earlier.empty() ? stored.value_or(system) : fit_to(system, earlier), voiceprints);
+    Transaction writing(database, Transaction::Mode::write);
+    if (voices_met(database) != met) continue;
+    keep_fit(database, system, fitted);
+    database.run("UPDATE settings SET voices_met = voices_met + ?", voices);
+    with_it();
+    return writing.commit();
   }
+}
+
+void drop_cohort(Database& database) {
+  database.run_script(
+      "DELETE FROM cohort; DELETE FROM fits; DELETE FROM states; DELETE FROM waiting; "
+      "UPDATE settings SET voices_met = voices_met + 1, windows_met = NULL");
+}
+
+bool forget_people_met(Database& database) {
+  drop_cohort(database);
+  graph::System system = database.system("");
+  const std::string before = system.fingerprint();
+  bool is_complete = true;
+  for (const graph::Node& node : system.pipeline.nodes) {
+    auto domain = domain_of(system, node);
+    if (!domain) continue;
+    if (domain->impostors) {
+      // That fit replaced the training audio's centre and cohort, which only the starter still has.
+      const graph::System starter = load_system("");
+      if (starter.snapshot_fingerprint() == system.snapshot_fingerprint()) {
+        domain = domain_of(starter, starter.pipeline.nodes[starter.pipeline.snapshot_cut()]);
+      } else {
+        is_complete = false;
+      }
+    }
+    system.set_part(node, std::make_shared<vectors::Domain>(domain->forgetting()));
+  }
+  if (system.fingerprint() != before) database.adopt(system);
+  return is_complete;
 }
 
 }  // namespace earmark::speakers

@@ -18,6 +18,9 @@ namespace {
 constexpr std::int64_t application_id = 0x45524d4b;  // "ERMK"
 constexpr graph::ChecksummedFormat value_format{"value", 1};
 
+/// The checksum of release 0.1's starter system. Today's makes the same voiceprints, and is safer.
+constexpr std::string_view first_starter = "f9c798cacb8c16b7575ddd288670345f";
+
 bool is_blank(Connection& connection) {
   return connection.value<int>("SELECT count(*) FROM sqlite_schema") == 0 &&
          connection.value<int>("PRAGMA application_id") == 0;
@@ -97,7 +100,10 @@ graph::System Database::system(const std::string& path, std::span<const std::str
     Rows rows = query("SELECT bytes FROM system");
     std::string_view bytes;
     rows.next(bytes);
-    system = read_system(bytes, "the system in " + this->path().string());
+    const bool is_outdated = checksum_of(bytes) == first_starter;
+    if (is_outdated) system = load_system("");
+    if (!is_outdated || !fits(system))
+      system = read_system(bytes, "the system in " + this->path().string());
   } else {
     system = load_system(path);
   }
@@ -106,9 +112,13 @@ graph::System Database::system(const std::string& path, std::span<const std::str
   return system;
 }
 
+bool Database::fits(const graph::System& system) {
+  return value<std::string>("SELECT print_fingerprint FROM settings") ==
+         system.snapshot_fingerprint();
+}
+
 void Database::check_fits(const graph::System& system, std::string_view name) {
-  if (value<std::string>("SELECT print_fingerprint FROM settings") !=
-      system.snapshot_fingerprint()) {
+  if (!fits(system)) {
     graph::fail(
         "{}: its speakers were enrolled with another system, and {} is incompatible with it; "
         "leave out --system and --set to use the database's own, or enrol again into a new --db",

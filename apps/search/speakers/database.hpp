@@ -31,6 +31,7 @@ class Database : public Connection {
 
   /// The system in the file `path`, or else the database's own; refused unless its voiceprints fit.
   graph::System system(const std::string& path, std::span<const std::string> overrides = {});
+  bool fits(const graph::System& system);
   void check_fits(const graph::System& system, std::string_view name);
   /// Makes a system that fits the database's own.
   void adopt(const graph::System& system);

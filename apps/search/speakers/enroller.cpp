@@ -14,6 +14,11 @@ namespace {
 
 /// Audio is unlike a voice when this share of strangers would score as high.
 constexpr double stranger_chance = 0.25;
+
+/// On unfamiliar audio the chance is that of the worst distortion, so it must be higher to count.
+bool is_like_a_stranger(const TrialResult& trial) {
+  return trial.chance > (trial.is_familiar ? 1 : 2) * stranger_chance;
+}
 /// A shorter excerpt says too little to be judged apart from the others that came with it.
 constexpr double telling_speech_s = 8;
 constexpr double least_new_s = 0.5;
@@ -148,24 +153,24 @@ void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
     judges_[speaker.name] = models.profiles()[0].model;
   }
   const graph::Model& judge = judges_[speaker.name];
-  std::vector<double> chances(lot.size());
-  numeric::for_each_block(chances.size(), 1, [&](std::size_t i, std::size_t) {
+  std::vector<TrialResult> trials(lot.size());
+  numeric::for_each_block(trials.size(), 1, [&](std::size_t i, std::size_t) {
     const graph::Values speech = scorer_->values_of(lot[i].voiceprint);
-    chances[i] = scorer_->compare(judge, speech).chance;
+    trials[i] = scorer_->compare(judge, speech);
   });
   double unlike_minus_like_s = 0;
-  for (std::size_t i = 0; i < chances.size(); ++i) {
-    unlike_minus_like_s += (chances[i] > stranger_chance ? 1 : -1) * lot[i].speech_s;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    unlike_minus_like_s += (is_like_a_stranger(trials[i]) ? 1 : -1) * lot[i].speech_s;
   }
-  for (std::size_t i = 0; i < chances.size(); ++i) {
+  for (std::size_t i = 0; i < trials.size(); ++i) {
     Sample& sample = lot[i];
-    if (chances[i] <= stranger_chance) continue;
+    if (!is_like_a_stranger(trials[i])) continue;
     if (sample.speech_s < telling_speech_s && unlike_minus_like_s < 0) continue;
     sample.voiceprint = nullptr;
     observer_.failure(sample.origin.path,
                       fmt::format("does not sound like '{}': {:.0f}% of strangers would score as "
                                   "high; if it is them, add --force",
-                                  speaker.name, 100 * chances[i]));
+                                  speaker.name, 100 * trials[i].chance));
   }
 }
 
@@ -185,7 +190,7 @@ void Enroller::warn_of_mixed_voices(const std::string& name, const Lot& lot) con
     graph::Model model{.name = name};
     scorer_->enrol(model, longest->voiceprint);
     for (const Sample* other : others) {
-      if (scorer_->compare(model, scorer_->values_of(other->voiceprint)).chance > stranger_chance) {
+      if (is_like_a_stranger(scorer_->compare(model, scorer_->values_of(other->voiceprint)))) {
         unlike.push_back(other);
       }
     }

@@ -14,9 +14,6 @@
 namespace earmark::speakers {
 namespace {
 
-/// Generous: losing a stranger's voice from the cohort costs next to nothing.
-constexpr double cohort_removal_chance = 0.05;
-
 /// Records a review in place of any earlier one, for every copy of the speech.
 void record_review(Database& database, Speaker& speaker, const Match& match, Match::Review review,
                    const Sample& sample) {
@@ -39,45 +36,6 @@ void record_review(Database& database, Speaker& speaker, const Match& match, Mat
              match.chance, sample.voiceprint && !is_learnt ? 1.0 : 0.0},
             sample.voiceprint);
   review_matches(database, speaker, match.origin, review);
-}
-
-/// Marks the voiceprints that sound like the speaker to this system.
-void mark_alike(Database& database, const graph::System& system, const Speaker& speaker,
-                std::span<const graph::Snapshot> voiceprints, std::vector<char>& marks) {
-  const Scorer scorer(system, graph::Feedback::off, graph::no_observer());
-  Models models(database, scorer);
-  models.load({&speaker, 1});
-  numeric::for_each_block(voiceprints.size(), 1, [&](std::size_t i, std::size_t) {
-    const graph::Values speech = scorer.values_of(voiceprints[i]);
-    marks[i] |= scorer.compare(models.profiles()[0].model, speech).chance <= cohort_removal_chance;
-  });
-}
-
-/// The fitted system is asked as well as the plain one: the first knows the conditions, but makes
-/// light of a voice that fills much of its cohort.
-std::size_t drop_from_cohort(Database& database, const graph::System& system,
-                             const Speaker& speaker) {
-  const std::vector<graph::Snapshot> voiceprints = cohort_voiceprints(database);
-  if (voiceprints.empty()) return 0;
-  std::vector<char> marks(voiceprints.size());
-  mark_alike(database, system, speaker, voiceprints, marks);
-  if (const auto fitted = stored_fit(database, system)) {
-    mark_alike(database, *fitted, speaker, voiceprints, marks);
-  }
-  std::vector<graph::Snapshot> others;
-  for (std::size_t i = 0; i < voiceprints.size(); ++i) {
-    if (marks[i] == 0) others.push_back(voiceprints[i]);
-  }
-  if (others.size() == voiceprints.size()) return 0;
-
-  graph::System fitted;
-  if (!graph::failure_of([&] { fitted = fit_to(system, others); })) {
-    keep_cohort(database, others, cohort_id(database));
-    keep_fit(database, system, fitted);
-  } else {
-    keep_cohort(database, {}, "");
-  }
-  return voiceprints.size() - others.size();
 }
 
 }  // namespace
@@ -150,7 +108,7 @@ Removal remove_speaker(Database& database, const graph::System& system, const st
   Removal removal;
   erase_speaker(database, name, [&](const Speaker& speaker) {
     removal.updates = erase_from_other_models(database, system, speaker);
-    removal.cohort_voices = drop_from_cohort(database, system, speaker);
+    removal.is_system_clean = forget_people_met(database);
   });
   return removal;
 }

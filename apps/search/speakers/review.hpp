@@ -29,10 +29,10 @@ std::vector<JournalEntry> reject_match(Database& database, const graph::System& 
 
 struct Removal {
   std::vector<std::string> updates;  ///< For each update that another speaker lost, their name.
-  std::size_t cohort_voices = 0;
+  bool is_system_clean = true;       ///< See forget_people_met().
 };
 
-/// Deletes all that is the person's, and what may be in the cohort and in other models.
+/// Deletes all that is the person's, what may be in other models, and the cohort.
 Removal remove_speaker(Database& database, const graph::System& system, const std::string& name);
 
 }  // namespace earmark::speakers

@@ -75,6 +75,17 @@ INSERT OR IGNORE INTO match_ids SELECT id, speaker, file, stretch, voice, sound 
 -- Audio fingerprints of the latest speech that was scanned, and of the prompts found in it.
 CREATE TABLE recent_audio(
   is_prompt INTEGER, words INTEGER, content TEXT, bytes BLOB, PRIMARY KEY(is_prompt, words));
+
+-- The cohort is in `fits`. It last took in the windows whose hashes are `windows_met`. `refitting`
+-- is a hash of the paths of a --refit that has not finished.
+ALTER TABLE settings ADD voices_met INTEGER DEFAULT 0;
+ALTER TABLE settings ADD windows_met BLOB;
+ALTER TABLE settings ADD refitting TEXT;
+
+-- Windows with a possible match that lacked neighbours, and `voices_met` at the first and last try.
+CREATE TABLE waiting(
+  id INTEGER PRIMARY KEY, file INTEGER, number INTEGER, first INTEGER, last INTEGER, bytes BLOB,
+  UNIQUE(file, number));
 )";
 
 void normalise_names(Connection& connection) {

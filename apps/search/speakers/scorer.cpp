@@ -1,5 +1,7 @@
 #include "apps/search/speakers/scorer.hpp"
 
+#include "nodes/vectors/comparison.hpp"
+
 namespace earmark::speakers {
 namespace {
 
@@ -19,7 +21,12 @@ Scorer::Scorer(graph::System system, graph::Feedback feedback, graph::Observer& 
       score_(needed_column(executor_, "score")),
       chance_(needed_column(executor_, "chance")),
       decision_(executor_.column("decision")),
-      familiar_(executor_.column("familiar")) {}
+      familiar_(executor_.column("familiar")) {
+  const auto& update = system_.pipeline.update;
+  if (update && system_.pipeline.nodes[update->gate].type->spec.type == "gate.anchored") {
+    up_to_gate_.emplace(system_, graph::Feedback::off, observer, update->gate);
+  }
+}
 
 graph::Values Scorer::values_of(const graph::Snapshot& voiceprint) const {
   return graph::prepare(steps_, {.name = "its voiceprint", .snapshot = voiceprint});
@@ -47,6 +54,13 @@ TrialResult Scorer::result_of(const graph::Outcome& outcome) const {
 
 TrialResult Scorer::compare(const graph::Model& model, const graph::Values& speech) const {
   return result_of(executor_.score(graph::JoinedTrials::call_for(model), model.state, speech));
+}
+
+bool Scorer::is_many_people(const graph::Model& model, const graph::Values& speech) const {
+  return up_to_gate_ &&
+         up_to_gate_->score(graph::JoinedTrials::call_for(model), model.state, speech)
+             .inputs.get<vectors::Comparison>("comparison")
+             .is_many_people;
 }
 
 void Scorer::update(graph::Model& model, const graph::Values& speech, graph::Weight weight) const {

@@ -40,6 +40,10 @@ class Scorer {
              const std::function<graph::Snapshot(std::size_t)>& voiceprint_of) const;
   TrialResult result_of(const graph::Outcome& outcome) const;
   TrialResult compare(const graph::Model& model, const graph::Values& speech) const;
+  /// Whether this trial shows the model to match, or to have learnt, more people than one. The gate
+  /// is then shut.
+  bool is_many_people(const graph::Model& model, const graph::Values& speech) const;
+
   void update(graph::Model& model, const graph::Values& speech, graph::Weight weight) const;
 
  private:
@@ -48,6 +52,7 @@ class Scorer {
   graph::Resources resources_;
   std::vector<graph::Step> steps_;
   graph::TrialExecutor executor_;
+  std::optional<graph::TrialExecutor> up_to_gate_;  ///< When the gate reads a vector comparison.
   std::size_t score_;
   std::size_t chance_;
   std::optional<std::size_t> decision_;

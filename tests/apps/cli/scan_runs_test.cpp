@@ -35,14 +35,15 @@ TEST_CASE("a stranger's passage in a matched voice is neither reported nor learn
                             .audio_hash = second,
                             .voiceprint = voiceprint({"carlo10", "carlo11", "carlo12", second})};
     const scan::Candidate candidate{&recording, &voice, 1, is_carlo ? 1 : 0};
-    scan::Search search(database, scorer, models, 2, graph::no_observer());
+    scan::SearchTally tally;
+    scan::Search search(database, scorer, models, 2, tally, graph::no_observer());
     search.score_ahead({&candidate, 1});
-    search.settle(0);
+    search.settle(0, 1);
     const speakers::Match match = best_matches(database, 1, candidate.window, 2).at(0);
     CHECK(match.name == "carlo");
     CHECK(match.decision(2, {0.01}) == scoring::Verdict::match);
     CHECK(match.origin.turns.size() == (is_carlo ? 2 : 1));
-    CHECK(search.updates() == (is_carlo ? 1 : 0));
+    CHECK(tally.updates == (is_carlo ? 1 : 0));
   }
 }
 

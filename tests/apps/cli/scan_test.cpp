@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "apps/search/speakers/cohort.hpp"
 #include "nodes/audio/write_wav.hpp"
 #include "tests/apps/cli/voice_archive.hpp"
 #include "tests/support/locations.hpp"
@@ -195,46 +194,6 @@ TEST_CASE("doubtful matches are listed, then confirmed or rejected for good") {
   CHECK(folder.scores_of("carlo") == before);
   CHECK_HAS(folder.refused("earmark speakers confirm allison " + doubtful[1].at("match")),
             "has no match");
-}
-
-TEST_CASE("scan fits the system once, for reruns and verify, until --refit") {
-  const VoiceArchive folder("default");
-  const auto cohort = [&] {
-    speakers::Database database(folder / "earmark.db");
-    return cohort_id(database);
-  };
-  const auto scores = [&] { return folder.run("earmark verify carlo audio/carlo15.wav").out; };
-  const std::string plain = scores();
-  folder.add_calls("carlo10 allison10");
-  CHECK_HAS(folder.run("earmark scan calls").err, "too little to fit");
-  CHECK(cohort().empty());
-
-  folder.add_calls("*[0-4]");
-  folder.ok("earmark scan calls --no-fit");
-  CHECK(scores() == plain);
-  CHECK_HAS(folder.run("earmark scan calls").err, "Fitted the system");
-  const std::string first = cohort();
-  const std::string fitted = scores();
-  CHECK(fitted != plain);
-  folder.add_calls("*[5-7]");
-  folder.ok("earmark scan calls");
-  CHECK(cohort() == first);
-  CHECK(scores() == fitted);
-  folder.ok("earmark scan calls --refit");
-  CHECK(cohort() != first);
-  CHECK(scores() != fitted);
-}
-
-TEST_CASE("scan leaves the system as it is for conditions that it knows" *
-          doctest::skip(!has_reference_dir())) {
-  const VoiceArchive folder("default");
-  const std::string before = folder.run("earmark verify carlo audio/carlo15.wav").out;
-  const std::string scan = fmt::format("earmark scan $(ls {}/libricalls/audio/*.opus | head -30)",
-                                       reference_dir().string());
-  CHECK_HAS(folder.run(scan).err, "needs no fit");
-  CHECK(folder.run("earmark verify carlo audio/carlo15.wav").out == before);
-  CHECK_HAS(folder.run(scan).err, "30 of them in earlier scans");
-  CHECK_HAS(folder.run(scan + " --refit").err, "Fitted the system");
 }
 
 TEST_CASE("no output replaces a recording or the database") {

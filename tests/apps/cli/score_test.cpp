@@ -104,8 +104,8 @@ TEST_CASE("a loud tone or a constant level before the speech does not change a d
       "sox -D -n -r 8000 -b 16 flat.wav trim 0 10 dcshift 0.9;"
       "sox -v 0.9 sine.wav -v 0.05 june13.wav -e float -b 32 tone.wav;"
       "sox -v 1 flat.wav -v 0.05 june13.wav -e float -b 32 level.wav");
-  score("--set output.score=familiar --out all.tsv");
-  CHECK(score.scratch.run("tail -n+2 all.tsv | cut -f4,5").out == "1\tmatch\n1\tmatch\n1\tmatch\n");
+  score("--out all.tsv");
+  CHECK(score.scratch.run("tail -n+2 all.tsv | cut -f5").out == "match\nmatch\nmatch\n");
 }
 
 TEST_CASE("a work folder is reused for a new threshold, and never for changed audio") {

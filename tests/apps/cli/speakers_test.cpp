@@ -140,16 +140,19 @@ TEST_CASE("remove leaves nothing of a person in the file, the cohort included") 
   const std::string hits = folder.ok("earmark scan calls --adapt");
   CHECK(column_of(hits, "speaker").contains("carlo"));
   std::vector<std::string> traces{"carlo"};
-  std::size_t voices = 0;
   {
     speakers::Database database(folder / "earmark.db");
-    voices = cohort_size(database);
+    const graph::System fitted = stored_fit(database, database.system("")).value();
+    REQUIRE(speakers::people_in(fitted) >= 4);
+    // The cohort's part ends with its people.
+    const std::string part =
+        fitted.part_bytes(fitted.pipeline.nodes[fitted.pipeline.snapshot_cut()]);
+    traces.push_back(part.substr(part.size() - 32));
     speakers::Rows rows = database.query(
         "SELECT substr(bytes, 500, 64) FROM prints JOIN journal ON id = entry WHERE speaker = 1 "
         "UNION SELECT sound FROM journal WHERE speaker = 1");
     for (std::string trace; rows.next(trace);) traces.push_back(trace);
   }
-  REQUIRE(voices >= 80);
   for (const std::string& trace : traces)
     CHECK(folder.read("earmark.db").find(trace) != std::string::npos);
 
@@ -158,7 +161,7 @@ TEST_CASE("remove leaves nothing of a person in the file, the cohort included") 
   for (const std::string& trace : traces) CHECK(file.find(trace) == std::string::npos);
   CHECK(folder.ok("ls earmark.db*") == "earmark.db\n");
   speakers::Database database(folder / "earmark.db");
-  CHECK(cohort_size(database) <= voices - 16);
+  CHECK(!stored_fit(database, database.system("")));
   CHECK(column_of(folder.ok("earmark scan calls"), "speaker") == std::set<std::string>{"allison"});
 }
 

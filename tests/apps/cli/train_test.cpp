@@ -66,7 +66,7 @@ TEST_CASE("a default system can be trained, calibrated and refitted on one's own
 TEST_CASE("a system that holds the user's voices stays private through another calibration") {
   const Outcome outcome = Scratch().run(fmt::format(
       "umask 022; earmark calibrate --system {0} {1} --key {2}/dev/trials.key --out again --set "
-      "chance.conditions=0 && stat -c %a {0} again",
+      "allowed.conditions=1 && stat -c %a {0} again",
       miniature_fitted_starter(), miniature_lists("dev"), miniature().path().string()));
   CHECK(outcome.out == "600\n600\n");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numbers>
 #include <random>
 
 #include "nodes/vectors/domain.hpp"
@@ -11,13 +12,16 @@ class Population {
  public:
   static constexpr std::size_t dimensions = 600;
 
-  Population(std::uint64_t seed, float offset_size)
-      : random_(seed), offset_(draw(offset_size)), texture_offset_(draw(offset_size * 2)) {}
+  /// Textures have unit variance, as whitened ones do, and are offset `texture_times` as far.
+  Population(std::uint64_t seed, float offset_size, float texture_times = 4)
+      : random_(seed),
+        offset_(draw(offset_size)),
+        texture_offset_(draw(offset_size * texture_times)) {}
 
   std::vector<float> new_speaker() { return draw(0.55F); }
 
   Recording recording_of(const std::vector<float>& speaker) {
-    Recording made{{draw(1), 20}, {draw(1), 20}};
+    Recording made{{draw(1), 20}, {draw(std::numbers::sqrt3_v<float>), 20}};
     for (std::size_t i = 0; i < dimensions; ++i) {
       made.embedding.values[i] += offset_[i] + speaker[i];
       made.texture.values[i] += texture_offset_[i];
