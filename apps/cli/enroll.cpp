@@ -86,7 +86,7 @@ ExitStatus enroll(Runner& runner) {
   // The database may not be there yet.
   refuse_to_overwrite(arguments.text("trace", "-"), std::vector{path.string()});
   const auto system = [&] {
-    if (!speakers::Database::exists(path)) return runner.system();
+    if (!speakers::Database::exists(path)) return system_for_new_database(runner);
     speakers::Database database(path);
     return system_for(database, arguments);
   };

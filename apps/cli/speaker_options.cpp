@@ -1,6 +1,8 @@
 #include "apps/cli/speaker_options.hpp"
 
+#include "apps/models/installation.hpp"
 #include "nodes/lists/fields.hpp"
+#include "nodes/loading.hpp"
 
 namespace earmark::cli {
 namespace {
@@ -21,8 +23,9 @@ std::optional<double> time_option(const Arguments& arguments, const std::string&
 
 std::vector<Option> with_database_options(std::vector<Option> own) {
   own.push_back({"db", "FILE", "the database of speakers (earmark.db)", Option::Role::input});
-  own.push_back({"system", "FILE",
-                 "a trained system (default: the database's own; at first, the starter system)",
+  own.push_back({"system", "SYSTEM",
+                 "starter, neural or a file (default: the database's own; a new one takes neural "
+                 "if its networks are installed)",
                  Option::Role::input});
   return with_run_options(std::move(own));
 }
@@ -44,6 +47,16 @@ std::filesystem::path database_path(const Arguments& arguments) {
 
 graph::System system_for(speakers::Database& database, const Arguments& arguments) {
   return database.system(arguments.text("system"), arguments.all("set"));
+}
+
+graph::System system_for_new_database(Runner& runner) {
+  if (runner.arguments().has("system")) return runner.system();
+  const std::string name = models::best_builtin_system();
+  runner.note(name == "neural"
+                  ? "A new database: it uses the neural system"
+                  : "A new database: it uses the starter system. For far fewer errors, run "
+                    "'earmark models get', then 'earmark speakers use neural'");
+  return load_system(name, runner.arguments().all("set"));
 }
 
 speakers::Excerpts excerpts_after_name(Runner& runner) {

@@ -19,6 +19,9 @@ std::filesystem::path database_path(const Arguments& arguments);
 /// --system, or else the database's own, with --set applied.
 graph::System system_for(speakers::Database& database, const Arguments& arguments);
 
+/// --system, or else the best built-in one that can run here, which it names.
+graph::System system_for_new_database(Runner& runner);
+
 /// The audio in the PATH arguments after NAME, each cut to --start and --end.
 speakers::Excerpts excerpts_after_name(Runner& runner);
 

@@ -8,7 +8,9 @@
 #include "apps/search/speakers/matches.hpp"
 #include "apps/search/speakers/records.hpp"
 #include "apps/search/speakers/review.hpp"
+#include "apps/search/speakers/system_change.hpp"
 #include "graph/files.hpp"
+#include "nodes/loading.hpp"
 
 namespace earmark::cli {
 namespace {
@@ -166,8 +168,14 @@ void remove_name(Runner& runner, Database& database, Words words) {
 }
 
 void use_system(Runner& runner, Database& database, Words words) {
-  database.adopt(database.system(words[0], runner.arguments().all("set")));
+  if (words[0].empty()) graph::fail("SYSTEM is empty; give starter, neural or a system's file");
+  const speakers::SystemChange change = change_system(
+      database, load_system(words[0], runner.arguments().all("set")), runner.resources());
+  for (const std::string& line : change.lost_updates) runner.warn("Left out of a model: " + line);
   runner.note(fmt::format("{} now uses {}", database.path().string(), words[0]));
+  if (change.recordings == 0) return;
+  runner.note(fmt::format("Read {} again; the next scan searches everything afresh",
+                          graph::counted(change.recordings, "recording")));
 }
 
 struct SpeakersAction {
@@ -190,7 +198,7 @@ constexpr std::array<SpeakersAction, 11> speakers_actions{{
     {"rename", "NAME NEW", 2, 2, rename_name, "change a name"},
     {"merge", "NAME INTO", 2, 2, merge_names, "make two names of one person into one"},
     {"remove", "NAME", 1, 1, remove_name, "delete every trace of a person; empty --work too"},
-    {"use", "SYSTEM", 1, 1, use_system, "make a recalibrated system the database's own"},
+    {"use", "SYSTEM", 1, 1, use_system, "move to starter, neural or a system's file"},
 }};
 
 ExitStatus manage_speakers(Runner& runner) {

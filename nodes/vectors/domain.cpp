@@ -40,12 +40,13 @@ std::vector<float> mean_of(std::span<const Recording* const> recordings,
 
 }  // namespace
 
-CohortStatistics::CohortStatistics(std::vector<float> scores) {
+CohortStatistics::CohortStatistics(std::vector<float> scores, std::size_t nearest) {
   if (scores.size() < 2) throw std::runtime_error("a cohort needs at least two members");
   std::sort(scores.begin(), scores.end(), std::greater<>());
-  const auto kept = std::span(scores)
-                        .first(std::max<std::size_t>(2, (2 * scores.size() + 2) / 3))
-                        .subspan(std::min<std::size_t>(scores.size() / 25, 7));
+  const auto kept = nearest > 0 ? std::span(scores).first(std::min(nearest, scores.size()))
+                                : std::span(scores)
+                                      .first(std::max<std::size_t>(2, (2 * scores.size() + 2) / 3))
+                                      .subspan(std::min<std::size_t>(scores.size() / 25, 7));
   double squares = 0;
   for (const double score : kept) {
     mean += score / static_cast<double>(kept.size());
@@ -175,12 +176,14 @@ std::vector<float> Domain::direction_of(const Embedding& embedding) const {
   return direction;
 }
 
-Voice Domain::place(const Embedding& embedding, const Embedding& texture, double same_voice) const {
+Voice Domain::place(const Embedding& embedding, const Embedding& texture, double same_voice,
+                    std::size_t nearest) const {
   Voice voice{.direction = direction_of(embedding),
+              .nearest = nearest,
               .speech_s = embedding.speech_s,
               .novelty = novelty_of(texture)};
   voice.cohort_scores = cohort_.multiply(voice.direction);
-  voice.cohort = CohortStatistics(voice.cohort_scores);
+  voice.cohort = CohortStatistics(voice.cohort_scores, nearest);
   // Twice the grouping's bar, since one cohort member decides and not an average.
   voice.is_member = std::ranges::max(voice.cohort_scores) >
                     2 * same_voice * reliability(std::max(voice.speech_s, 15.0));

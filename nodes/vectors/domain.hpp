@@ -12,8 +12,9 @@ namespace earmark::vectors {
 /// How a vector scores against the cohort members that are most like it.
 struct CohortStatistics {
   CohortStatistics() = default;
-  /// Takes the best two thirds, less the very best few, who may well be the same person.
-  explicit CohortStatistics(std::vector<float> scores);
+  /// Takes the best `nearest`. For 0 it takes the best two thirds, less the very best few, who may
+  /// well be the same person.
+  explicit CohortStatistics(std::vector<float> scores, std::size_t nearest = 0);
 
   double mean = 0;
   double deviation = 1;
@@ -50,6 +51,7 @@ struct Voice {
 
   std::vector<float> direction;  ///< From the domain's centre; unit length.
   std::vector<float> cohort_scores;
+  std::size_t nearest = 0;  ///< See CohortStatistics.
   CohortStatistics cohort;
   bool is_member = false;  ///< Whether the speaker seems to be one that the domain was fitted to.
   double speech_s = 0;
@@ -57,7 +59,7 @@ struct Voice {
   std::optional<Surroundings> surroundings;
 
   void fields(auto& visit) {
-    visit(direction, cohort_scores, cohort, is_member, speech_s, novelty, surroundings);
+    visit(direction, cohort_scores, nearest, cohort, is_member, speech_s, novelty, surroundings);
   }
 };
 
@@ -89,8 +91,9 @@ class Domain {
 
   std::vector<float> direction_of(const Embedding& embedding) const;
   double novelty_of(const Embedding& texture) const;
-  /// See GroupingOptions for `same_voice`.
-  Voice place(const Embedding& embedding, const Embedding& texture, double same_voice = 1) const;
+  /// See GroupingOptions for `same_voice`, and CohortStatistics for `nearest`.
+  Voice place(const Embedding& embedding, const Embedding& texture, double same_voice = 1,
+              std::size_t nearest = 0) const;
 
   /// Set where release 0.1 made the centre and the cohort from unlabelled audio.
   std::optional<ImpostorScale> impostors;

@@ -159,6 +159,7 @@ struct TextureNode {
 struct DomainNode {
   struct Options {
     int cohort = 250;
+    std::optional<double> nearest;
     double same_voice = 0.26;
   };
   using Trained = Domain;
@@ -168,6 +169,9 @@ struct DomainNode {
               "against the people met in your own audio, and measures how unusual its texture is.");
     spec.inputs({"embedding", "texture"});
     spec.option("cohort", options.cohort, {2, 2000}, "The most members of the training cohort.");
+    spec.option("nearest", options.nearest, {2, 2000},
+                "Normalise by this many of the training cohort, as suits a network's embeddings. "
+                "Without it, two thirds are used.");
     spec.option("same_voice", options.same_voice, {0, 2},
                 "How alike unlabelled recordings must be to count as one voice.")
         .after_training();
@@ -207,7 +211,8 @@ struct DomainNode {
   std::shared_ptr<const Domain> domain;
 
   Voice operator()(const Embedding& embedding, const Embedding& texture) const {
-    return domain->place(embedding, texture, options.same_voice);
+    return domain->place(embedding, texture, options.same_voice,
+                         static_cast<std::size_t>(options.nearest.value_or(0)));
   }
 };
 

@@ -31,7 +31,7 @@ void VoiceSum::add(const Voice& voice, double weight) {
   numeric::add_scaled(sum_, factor_in_sum(voice, weight), voice.direction);
   numeric::add_scaled(cohort_scores_, factor_in_sum(voice, weight), voice.cohort_scores);
   length_ = std::sqrt(numeric::long_dot(sum_, sum_));
-  cohort_ = CohortStatistics(cohort_scores_);
+  cohort_ = CohortStatistics(cohort_scores_, voice.nearest);
 }
 
 double VoiceSum::dot(const Voice& voice) const { return numeric::long_dot(sum_, voice.direction); }

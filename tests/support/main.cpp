@@ -6,9 +6,10 @@
 #include "tests/support/scratch.hpp"
 
 int main(int argc, char** argv) {
-  // No test finds the networks that the user has installed, or writes to the user's cache.
+  // No test finds the user's networks, writes to their cache, or reaches the hub.
   const earmark::testing::Scratch home;
   setenv("EARMARK_MODELS", (home / "models").c_str(), 1);
   setenv("XDG_CACHE_HOME", (home / "cache").c_str(), 1);
+  setenv("HF_ENDPOINT", "none://hub", 1);
   return doctest::Context(argc, argv).run();
 }

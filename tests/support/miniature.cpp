@@ -7,6 +7,7 @@
 
 #include "nodes/audio/load.hpp"
 #include "nodes/audio/write_wav.hpp"
+#include "tests/support/tiny_network.hpp"
 
 namespace earmark::testing {
 namespace {
@@ -88,6 +89,11 @@ std::string miniature_settings(const std::string& pipeline) {
   if (pipeline == "default") {
     return "--set training.copies=1 --set sad_hmm.gaussians=8 --set ubm.gaussians=32 "
            "--set compensated.directions=5 --set allowed.conditions=2";
+  }
+  if (pipeline == "neural") {
+    return "--set sad_hmm.gaussians=8 --set allowed.conditions=2 --set allowed.percent=100 --set "
+           "embedding.network=" +
+           miniature().write("tiny.onnx", tiny_network()).string();
   }
   return "--set ubm.gaussians=32 --set cohort.speech_s=5";
 }

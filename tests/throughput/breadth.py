@@ -4,6 +4,7 @@
 With several sizes, it also shows whether time grows faster than the input.
 """
 
+import os
 import re
 import sys
 import tempfile
@@ -161,6 +162,7 @@ def print_tables(found: dict[str, dict[str, Figures]], pipelines: list[str], gre
 
 
 def main() -> int:
+    os.environ["EARMARK_MODELS"] = os.devnull  # New databases take the starter system.
     parser = parser_for(__doc__)
     add = parser.add_argument
     add("--sizes", nargs="+", type=float, default=[1.0], metavar="F", help="1 is the named size")

@@ -8,6 +8,7 @@
 #include "apps/search/speakers/schema.hpp"
 #include "graph/checksum.hpp"
 #include "graph/error.hpp"
+#include "graph/failure.hpp"
 #include "graph/hash.hpp"
 #include "nodes/audio/blob.hpp"
 #include "nodes/loading.hpp"
@@ -36,6 +37,10 @@ void keep_system(Connection& connection, const graph::System& system) {
                  Bytes{bytes});
 }
 
+std::string print_fingerprint_of(Connection& connection) {
+  return connection.value<std::string>("SELECT print_fingerprint FROM settings").value_or("");
+}
+
 [[noreturn]] void fail_as_missing(const std::filesystem::path& path) {
   graph::fail("{}: there is no such database; 'earmark enroll' makes one, and --db names another",
               path.string());
@@ -61,6 +66,7 @@ Database::Database(const std::filesystem::path& path) : Connection(existing(path
         "earmark",
         path.string(), version, schema_version);
   }
+  print_fingerprint_ = print_fingerprint_of(*this);
   if (version == schema_version) return;
   const bool is_copy = copy_to_memory_if_read_only();
   Transaction transaction(*this, Transaction::Mode::write);
@@ -112,21 +118,31 @@ graph::System Database::system(const std::string& path, std::span<const std::str
   return system;
 }
 
-bool Database::fits(const graph::System& system) {
-  return value<std::string>("SELECT print_fingerprint FROM settings") ==
-         system.snapshot_fingerprint();
+bool Database::fits(const graph::System& system) const {
+  return print_fingerprint_ == system.snapshot_fingerprint();
+}
+
+void Database::check_unchanged() {
+  if (print_fingerprint_of(*this) == print_fingerprint_) return;
+  throw graph::RunFault(path().string() +
+                        ": it was moved to another system meanwhile; start again");
 }
 
 void Database::check_fits(const graph::System& system, std::string_view name) {
   if (!fits(system)) {
     graph::fail(
         "{}: its speakers were enrolled with another system, and {} is incompatible with it; "
-        "leave out --system and --set to use the database's own, or enrol again into a new --db",
+        "leave out --system and --set to use the database's own, or move them over with 'earmark "
+        "speakers use'",
         path().string(), name);
   }
 }
 
-void Database::adopt(const graph::System& system) { keep_system(*this, system); }
+void Database::adopt(const graph::System& system) {
+  keep_system(*this, system);
+  print_fingerprint_ = system.snapshot_fingerprint();
+  run("UPDATE settings SET print_fingerprint = ?", print_fingerprint_);
+}
 
 std::vector<Speaker> Database::speakers() {
   std::vector<Speaker> all;

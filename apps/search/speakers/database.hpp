@@ -31,9 +31,9 @@ class Database : public Connection {
 
   /// The system in the file `path`, or else the database's own; refused unless its voiceprints fit.
   graph::System system(const std::string& path, std::span<const std::string> overrides = {});
-  bool fits(const graph::System& system);
+  bool fits(const graph::System& system) const;
   void check_fits(const graph::System& system, std::string_view name);
-  /// Makes a system that fits the database's own.
+  /// Makes it the database's own. The voiceprints must be its own; see change_system().
   void adopt(const graph::System& system);
 
   /// In order of enrolment.
@@ -52,6 +52,11 @@ class Database : public Connection {
   /// Stored values carry a checksum, since SQLite does not notice damage inside a blob.
   static std::string with_checksum(std::string_view bytes);
   std::string_view verified(std::string_view stored) const;
+
+ private:
+  void check_unchanged() override;
+
+  std::string print_fingerprint_;  ///< As it was when the file was opened.
 };
 
 }  // namespace earmark::speakers

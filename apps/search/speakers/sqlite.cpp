@@ -196,6 +196,12 @@ bool is_file_of(const std::filesystem::path& database, const std::string& path) 
 
 Transaction::Transaction(Connection& connection, Mode mode) : connection_(connection) {
   connection.run(mode == Mode::write ? "BEGIN IMMEDIATE" : "BEGIN");
+  try {
+    connection.check_unchanged();
+  } catch (...) {
+    connection.run("ROLLBACK");
+    throw;
+  }
 }
 
 Transaction::~Transaction() {

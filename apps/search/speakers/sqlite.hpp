@@ -84,6 +84,9 @@ class Rows {
 class Connection {
  public:
   explicit Connection(std::filesystem::path path);
+  Connection(Connection&&) = default;
+  Connection& operator=(Connection&&) = default;
+  virtual ~Connection() = default;
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -115,6 +118,8 @@ class Connection {
 
  private:
   friend class Transaction;
+  /// Starts each transaction, and throws if another process has made this one's work invalid.
+  virtual void check_unchanged() {}
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
   sqlite3_stmt* compiled(const char* sql);
