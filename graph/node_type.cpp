@@ -28,9 +28,11 @@ void Registry::add(NodeType type) {
     fail("node type '{}' names {} inputs, but its call operator takes {}", name,
          type.spec.ports.size(), type.ports.size());
   }
-  if ((type.fit && type.spec.scope != Scope::segment) ||
-      (type.calibrate && type.spec.scope != Scope::trial)) {
-    fail("node type '{}': only segment nodes fit, and only trial nodes calibrate", name);
+  const Scope scope = type.spec.scope;
+  if ((type.fit && scope != Scope::segment && scope != Scope::recording) ||
+      (type.calibrate && scope != Scope::trial)) {
+    fail("node type '{}': only segment and recording nodes fit, and only trial nodes calibrate",
+         name);
   }
   if (!types_.emplace(name, std::move(type)).second) fail("node type '{}' is added twice", name);
 }

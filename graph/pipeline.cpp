@@ -45,7 +45,9 @@ std::vector<std::string> fingerprints(const Pipeline& pipeline, Counting countin
         facts.push_back(name + "=" + text_of(setting));
       }
     }
-    for (std::size_t port = 0; port < node.inputs.size(); ++port) {
+    // A recording node is fitted without examples, so its inputs do not shape its part.
+    const bool has_inputs = counting == Counting::all_options || node.scope() != Scope::recording;
+    for (std::size_t port = 0; has_inputs && port < node.inputs.size(); ++port) {
       const auto& input = node.inputs[port];
       if (input) facts.push_back(node.type->spec.ports[port] + "<" + hashes[*input]);
     }

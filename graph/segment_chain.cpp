@@ -21,6 +21,7 @@ void add_node_steps(std::vector<Step>& steps, const System& system, std::size_t 
       Values& values = envelope.values;
       values.resize(size);
       envelope.failure = failure_of([&] {
+        if (values[node.position()]) return;  // It came with the envelope.
         values[node.position()] =
             node({.segment = &values},
                  {.segment = envelope.segment.get(), .notes = &envelope.notes}, observer);
@@ -54,8 +55,8 @@ struct SnapshotPoint {
       ByteReader{*bytes}(envelope.notes.messages, snapshot);
       envelope.snapshot = std::make_shared<std::string>(std::move(snapshot));
     }
-    envelope.values = envelope.snapshot ? values_from_bytes(pipeline, *envelope.snapshot)
-                                        : Values(pipeline.nodes.size());
+    if (envelope.snapshot) envelope.values = values_from_bytes(pipeline, *envelope.snapshot);
+    envelope.values.resize(pipeline.nodes.size());
     if (envelope.snapshot) envelope.next_node = cut;
   }
 

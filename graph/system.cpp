@@ -72,6 +72,9 @@ std::string System::fingerprint() const {
 std::string System::recording_fingerprint() const {
   std::vector<std::string> facts = fingerprints(pipeline, Counting::all_options);
   facts.erase(facts.begin(), facts.begin() + pipeline.end_of(Scope::trial));
+  for (const Node& node : pipeline.nodes) {
+    if (node.scope() == Scope::recording && part(node)) facts.push_back(parts.at(node.name).hash);
+  }
   return hash_of(facts, snapshot_fingerprint());
 }
 

@@ -118,7 +118,9 @@ System train(const Pipeline& pipeline, std::span<const Segment> segments,
       system.set_part_bytes(node, *bytes);
       continue;
     }
-    const Examples examples = frontier.examples_for(position);
+    // No window goes through the recording nodes here, so they have no examples.
+    const Examples examples =
+        node.scope() == Scope::segment ? frontier.examples_for(position) : Examples{};
     const Span span(*resources.observer, node.name);
     fit_part(system, node, [&] { return node.type->fit(node.settings, examples); });
     if (!data.empty() && !frontier.any_failed()) {

@@ -21,6 +21,7 @@ namespace vectors { void add_vector_segment_nodes(graph::Registry& registry); }
 namespace vectors { void add_vector_model_nodes(graph::Registry& registry); }
 namespace vectors { void add_vector_calibrated_nodes(graph::Registry& registry); }
 namespace vectors { void add_whitening_node(graph::Registry& registry); }
+namespace neural { void add_neural_diarization_nodes(graph::Registry& registry); }
 namespace neural { void add_neural_embedding_nodes(graph::Registry& registry); }
 // clang-format on
 
@@ -43,6 +44,7 @@ const graph::Registry& standard_nodes() {
     vectors::add_vector_model_nodes(made);
     vectors::add_vector_calibrated_nodes(made);
     vectors::add_whitening_node(made);
+    neural::add_neural_diarization_nodes(made);
     neural::add_neural_embedding_nodes(made);
     return made;
   }();

@@ -10,12 +10,22 @@
 // What recording nodes pass to each other. Times are from the start of the window.
 namespace earmark::diarization {
 
+/// Some of a talker's speech, as a segment node's network has embedded it.
+struct EmbeddedSpeech {
+  Turns turns;
+  std::vector<float> embedding;
+  bool operator==(const EmbeddedSpeech&) const = default;
+  void fields(auto& visit) { visit(turns, embedding); }
+};
+
 struct Talker {
   Turns turns;  ///< Never empty.
   /// Links the talker to those of other windows. Only its direction counts, and it may be empty.
   std::vector<float> embedding;
+  /// With these, the talker's segments need not be embedded again.
+  std::vector<EmbeddedSpeech> utterances;
   bool operator==(const Talker&) const = default;
-  void fields(auto& visit) { visit(turns, embedding); }
+  void fields(auto& visit) { visit(turns, embedding, utterances); }
 };
 
 /// Who spoke when, on one channel of a window.
@@ -26,7 +36,7 @@ struct Diarization {
   void fields(auto& visit) { visit(talkers, likeness); }
 };
 
-/// Turns of one talker with no other talker between them.
+/// Turns of one talker with no other talker between them, or at the same time.
 struct Passage {
   Turns turns;
   bool is_checked_alone = false;

@@ -22,14 +22,19 @@ struct SpectraNode {
 };
 
 struct LiveSpeechNode {
-  static void describe(graph::Spec& spec) {
+  using Options = sad::NetworkOptions;
+  static void describe(graph::Spec& spec, Options& options) {
     spec.node("diarization.speech", graph::Scope::recording,
               "Tells speech from music, tones and noise with a small built-in network. Speech over "
               "quieter music is speech.");
     spec.inputs({"spectra"});
+    spec.option("least_evidence", options.least_evidence, {0, 100},
+                "How clearly a phrase among other sounds must be speech. Less finds more faint "
+                "speech, and takes more music for it.");
   }
+  Options options;
   sad::Speech operator()(const RelativeSpectra& spectra) const {
-    return sad::detect_by_network(spectra);
+    return sad::detect_by_network(spectra, options);
   }
 };
 
@@ -99,7 +104,11 @@ struct SegmentsNode {
     const std::vector<Talker>& talkers = diarization.talkers;
     std::vector<std::pair<Turn, std::size_t>> order;
     for (std::size_t talker = 0; talker < talkers.size(); ++talker) {
-      for (const Turn& turn : talkers[talker].turns) order.emplace_back(turn, talker);
+      Turns alone = talkers[talker].turns;
+      for (const Talker& other : talkers) {
+        if (&other != &talkers[talker]) alone = without(alone, other.turns);
+      }
+      for (const Turn& turn : alone) order.emplace_back(turn, talker);
     }
     std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first.start_s; });
     Segments segments{std::vector<std::vector<Passage>>(talkers.size()), diarization};

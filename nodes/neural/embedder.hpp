@@ -33,6 +33,7 @@ class Embedder {
   vectors::Embedding embed(const audio::Waveform& audio, const sad::Speech* speech = nullptr,
                            const EmbeddingOptions& options = {}) const;
 
+  int rate_hz() const { return rate_hz_; }
   const Network& network() const { return network_; }
 
   void fields(auto& visit) { visit(network_, rate_hz_, scale_); }

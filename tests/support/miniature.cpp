@@ -93,7 +93,9 @@ std::string miniature_settings(const std::string& pipeline) {
   if (pipeline == "neural") {
     return "--set sad_hmm.gaussians=8 --set allowed.conditions=2 --set allowed.percent=100 --set "
            "embedding.network=" +
-           miniature().write("tiny.onnx", tiny_network()).string();
+           miniature().write("tiny.onnx", tiny_network()).string() +
+           " --set segmentation.network=" +
+           miniature().write("tiny_segmentation.onnx", tiny_segmentation_network()).string();
   }
   return "--set ubm.gaussians=32 --set cohort.speech_s=5";
 }

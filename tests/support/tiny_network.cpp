@@ -1,5 +1,8 @@
 #include "tests/support/tiny_network.hpp"
 
+#include <span>
+#include <vector>
+
 #include "nodes/numeric/random.hpp"
 
 // The numbers are those of the fields in onnx.proto.
@@ -36,6 +39,24 @@ std::string onnx_node(const std::string& type, const std::string& input, const s
   return field(1, field(1, input) + more + field(2, output) + field(4, type));
 }
 
+std::string initializer(const std::string& name, int rows, std::span<const float> values) {
+  const std::string raw(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  return field(5, field(1, rows) + field(1, values.size() / rows) + field(2, float_type) +
+                      field(8, name) + field(9, raw));
+}
+
+std::string onnx_model(const std::string& graph, const neural::Metadata& metadata) {
+  std::string model = field(1, 7) + field(7, graph + field(2, "tiny")) + field(8, field(2, 13));
+  for (const auto& [key, value] : metadata) model += field(14, field(1, key) + field(2, value));
+  return model;
+}
+
+std::string attribute(const std::string& name, std::initializer_list<int> values) {
+  std::string fields = field(1, name) + field(20, 7);
+  for (const int value : values) fields += field(8, value);
+  return field(5, fields);
+}
+
 }  // namespace
 
 neural::Metadata embedding_metadata() {
@@ -53,21 +74,36 @@ numeric::Matrix tiny_weights(std::uint64_t seed) {
 
 std::string tiny_network(std::uint64_t seed, const neural::Metadata& metadata) {
   const numeric::Matrix weights = tiny_weights(seed);
-  const std::string raw(reinterpret_cast<const char*>(weights.values().data()),
-                        weights.values().size_bytes());
-  const std::string over_frames = field(5, field(1, "axes") + field(8, 1) + field(20, 7)) +
-                                  field(5, field(1, "keepdims") + field(3, 0) + field(20, 2));
-  const std::string graph =
-      onnx_node("Abs", "x", "magnitudes") +
-      onnx_node("ReduceMean", "magnitudes", "means", over_frames) +
-      onnx_node("MatMul", "means", "embedding", field(1, "weights")) + field(2, "tiny") +
-      field(5, field(1, tiny_inputs) + field(1, tiny_outputs) + field(2, float_type) +
-                   field(8, "weights") + field(9, raw)) +
-      field(11, value_info("x", {0, 0, tiny_inputs})) +
-      field(12, value_info("embedding", {0, tiny_outputs}));
-  std::string model = field(1, 7) + field(7, graph) + field(8, field(2, 13));
-  for (const auto& [key, value] : metadata) model += field(14, field(1, key) + field(2, value));
-  return model;
+  const std::string over_frames =
+      attribute("axes", {1}) + field(5, field(1, "keepdims") + field(3, 0) + field(20, 2));
+  return onnx_model(onnx_node("Abs", "x", "magnitudes") +
+                        onnx_node("ReduceMean", "magnitudes", "means", over_frames) +
+                        onnx_node("MatMul", "means", "embedding", field(1, "weights")) +
+                        initializer("weights", tiny_inputs, weights.values()) +
+                        field(11, value_info("x", {0, 0, tiny_inputs})) +
+                        field(12, value_info("embedding", {0, tiny_outputs})),
+                    metadata);
+}
+
+std::string tiny_segmentation_network() {
+  // Each class's score is a line, and the lines cross at the three levels.
+  const std::vector<float> slopes{0, 1, 2, 0, 3, 0, 0};
+  const std::vector<float> offsets{0, -0.005F, -0.605F, -1, -1.505F, -1, -1};
+  return onnx_model(onnx_node("Abs", "x", "magnitudes") +
+                        onnx_node("AveragePool", "magnitudes", "means",
+                                  attribute("kernel_shape", {991}) + attribute("strides", {270})) +
+                        onnx_node("Transpose", "means", "column", attribute("perm", {0, 2, 1})) +
+                        onnx_node("MatMul", "column", "lines", field(1, "slopes")) +
+                        onnx_node("Add", "lines", "y", field(1, "offsets")) +
+                        initializer("slopes", 1, slopes) + initializer("offsets", 1, offsets) +
+                        field(11, value_info("x", {0, 1, 0})) +
+                        field(12, value_info("y", {0, 0, 7})),
+                    {{"num_speakers", "3"},
+                     {"powerset_max_classes", "2"},
+                     {"sample_rate", "16000"},
+                     {"window_size", "160000"},
+                     {"receptive_field_size", "991"},
+                     {"receptive_field_shift", "270"}});
 }
 
 }  // namespace earmark::testing

@@ -19,4 +19,9 @@ numeric::Matrix tiny_weights(std::uint64_t seed);
 std::string tiny_network(std::uint64_t seed = 1,
                          const neural::Metadata& metadata = embedding_metadata());
 
+/// An ONNX file that stands in for a segmentation network, and goes by the mean magnitude of the
+/// samples: from 0.005 the first talker speaks, from 0.6 the second, and from 0.9 both. So all
+/// real speech is the first's.
+std::string tiny_segmentation_network();
+
 }  // namespace earmark::testing

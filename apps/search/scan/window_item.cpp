@@ -4,6 +4,7 @@
 #include "nodes/audio/content_hash.hpp"
 #include "nodes/audio/forms.hpp"
 #include "nodes/diarization/recording_scope.hpp"
+#include "nodes/diarization/reuse.hpp"
 
 namespace earmark::scan {
 namespace {
@@ -75,12 +76,14 @@ void WindowItem::cut(std::size_t window) {
   if (envelope.failure) return;
 
   const graph::Span span(*extraction_.resources.observer, "(cut)");
-  const auto add_segment = [&](const speakers::Turns& turns) -> graph::Envelope& {
-    return envelope.segments.emplace_back(
-        speakers::envelope_of(diarization::cut(*audio, 0, turns)));
+  const graph::Pipeline& pipeline = extraction_.extractor.system().pipeline;
+  const auto& plan = diarization::segments_among(values, pipeline);
+  const auto add_segment = [&](std::size_t talker, const speakers::Turns& turns) -> auto& {
+    graph::Envelope segment = speakers::envelope_of(diarization::cut(*audio, 0, turns));
+    segment.values = diarization::reused_values(plan.diarization.talkers[talker], turns, pipeline);
+    return envelope.segments.emplace_back(std::move(segment));
   };
   Side& side = sides_[window];
-  const auto& plan = diarization::segments_among(values, extraction_.extractor.system().pipeline);
   side.talkers.diarization = plan.diarization;
   if (!extraction_.hooks.wants_voices) return;
   side.talkers.fingerprint = plan.fingerprint;
@@ -92,9 +95,9 @@ void WindowItem::cut(std::size_t window) {
     for (const diarization::Passage& passage : passages) {
       voice.passages.push_back({passage.turns});
       is_checked.push_back(passage.is_checked_alone);
-      if (passage.is_checked_alone) add_segment(passage.turns);
+      if (passage.is_checked_alone) add_segment(talker, passage.turns);
     }
-    const speakers::AudioFacts facts = speakers::facts_of(add_segment(voice.turns()));
+    const speakers::AudioFacts facts = speakers::facts_of(add_segment(talker, voice.turns()));
     voice.audio_hash = facts.hash;
     voice.fingerprint = facts.fingerprint;
     voice.speech_s = facts.speech_s;
