@@ -96,7 +96,11 @@ Comparison WorstCase::operator()(Comparison comparison, const Voice& voice) cons
   const bool is_crowd = comparison.neighbours_cosine &&
                         score_of(*comparison.neighbours_cosine, comparison, voice) > usual.high;
   comparison.is_many_people |= is_crowd;
-  if (!comparison.by_neighbours) return comparison;
+  if (!comparison.by_neighbours) {
+    // The two share a texture that the many people met do not, which is itself a distortion.
+    if (comparison.neighbours_cosine) comparison.distortion = 1;
+    return comparison;
+  }
 
   const double vouched = comparison.shared_texture < options.stray_texture
                              ? 1

@@ -1,10 +1,10 @@
 #!/usr/bin/python3
-"""Measures wrong names and wrong updates on seeded archives whose conditions are unlike the system's.
+"""Measures wrong names and wrong updates on seeded archives in unfamiliar conditions.
 
 It builds each kind of archive from a corpus laid out like LibriCalls, and scans it with --adapt for
-1, 20 and 1,000 speakers. A speaker is enrolled in one of the archive's conditions, which is the hard
-case. Beyond 20 they are background speakers, who are never in the archive. `score` is measured in
-each condition too. It needs Debian's python3-scipy and python3-soundfile.
+1, 20 and 1,000 speakers. A speaker is enrolled in one of the archive's conditions, which is the
+hard case. Beyond 20 they are background speakers, who are never in the archive. `score` is measured
+in each condition too. It needs Debian's python3-scipy and python3-soundfile.
 """
 
 import argparse
@@ -100,7 +100,10 @@ class Builder:
         """One voice fills 70%: first an enrolled speaker's, and then a stranger's."""
         names = [call.speaker for call in self.enrolled]
         stranger = Counter(c.speaker for c in self.calls if c.speaker not in names).most_common(1)
-        for host, condition in ((names[0], self.conditions[3]), (stranger[0][0], self.conditions[4])):
+        for host, condition in (
+            (names[0], self.conditions[3]),
+            (stranger[0][0], self.conditions[4]),
+        ):
             chapters = {call.chapter for call in self.enrolled}
             own = [c for c in self.bench.calls if c.speaker == host and c.chapter not in chapters]
             others = [call for call in self.calls if call.speaker != host][: len(self.calls) // 10]

@@ -60,7 +60,8 @@ class Bench:
         self.program = str(arguments.earmark.resolve())
         system = Path(arguments.system or "starter")
         self.system = ["--system", str(system.resolve() if system.is_file() else system)]
-        if not arguments.system: self.system = []
+        if not arguments.system:
+            self.system = []
         self.allowed_statuses = {0, 1}
         self.corpus: Path = arguments.corpus.resolve()
         self.folder = folder

@@ -14,6 +14,9 @@ constexpr std::size_t matches_kept_per_voice = 3;
 constexpr double stranger_share_of_updates = 0.02;
 constexpr std::size_t least_voices_counted = 20;
 
+/// A shorter clip teaches a model little, and may be mostly noise, which would draw in other noise.
+constexpr double least_update_speech_s = 3;
+
 /// A passage of a matched voice is left out when alone it is more like a stranger than this. The
 /// less speech it has, the less is asked of it.
 double highest_chance_for_passage(double seconds) { return std::clamp(0.4 / seconds, 0.01, 0.2); }
@@ -156,8 +159,8 @@ bool Search::settle(std::size_t position, std::size_t voices) {
     const double weight = results[model]->weight;
     speakers::Profile& profile = models_.profiles()[model];
     // The voiceprint is of the whole voice, so all of that must be theirs.
-    if (!(weight > 0) || candidate.voice->holds_prompt ||
-        match.origin.turns != candidate.voice->turns() ||
+    if (!(weight > 0) || candidate.voice->speech_s < least_update_speech_s ||
+        candidate.voice->holds_prompt || match.origin.turns != candidate.voice->turns() ||
         !may_learn(match, profile.speaker, voices)) {
       continue;
     }

@@ -33,7 +33,8 @@ TEST_CASE("a stranger's passage in a matched voice is neither reported nor learn
     const scan::Voice voice{.passages = {{{{0, 25}}, voiceprint({"carlo10", "carlo11", "carlo12"})},
                                          {{{40, 48}}, voiceprint({second})}},
                             .audio_hash = second,
-                            .voiceprint = voiceprint({"carlo10", "carlo11", "carlo12", second})};
+                            .voiceprint = voiceprint({"carlo10", "carlo11", "carlo12", second}),
+                            .speech_s = 33};
     const scan::Candidate candidate{&recording, &voice, 1, is_carlo ? 1 : 0};
     scan::SearchTally tally;
     scan::Search search(database, scorer, models, 2, tally, graph::no_observer());

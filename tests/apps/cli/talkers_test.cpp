@@ -118,8 +118,9 @@ TEST_CASE("enroll asks which voice of a mixed call, and takes the one that is na
             "left out 1 other voice");
   folder.record("june.wav", {june_says(20, 100)});
   folder.record("carlo.wav", {carlo_says(20, 100)});
-  folder.expect(0, "earmark verify june june.wav");
-  folder.expect(1, "earmark verify june carlo.wav");
+  // Six seconds of enrolment, with no neighbours, are too little for the default rate.
+  folder.expect(0, "earmark verify june june.wav --false-alarm-rate 0.1");
+  folder.expect(1, "earmark verify june carlo.wav --false-alarm-rate 0.1");
 }
 
 TEST_CASE("enroll takes a voice that has nearly all the talk, and never music") {
