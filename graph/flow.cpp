@@ -59,7 +59,7 @@ class FlowGraph {
         state_(sequencer),
         observer_(observer),
         source_(graph_, [this](tbb::flow_control& control) { return pull(control); }),
-        limiter_(graph_, 2 * static_cast<std::size_t>(thread_count())),
+        limiter_(graph_, 2 * thread_count()),
         reader_(graph_, flow::unlimited, [this](const ItemPointer& item) { return read(item); }),
         recording_(graph_, stages.recording, [this](const Parcel& parcel) { fan_out(parcel); }),
         segment_(graph_, stages.segment,

@@ -20,7 +20,7 @@ void with_threads(int threads, const std::function<void()>& work) {
   tbb::task_arena(threads).execute(work);
 }
 
-int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 void for_each_block(std::size_t count, std::size_t block_size,
                     const std::function<void(std::size_t, std::size_t)>& body) {

@@ -9,7 +9,7 @@ namespace earmark::graph {
 void with_threads(int threads, const std::function<void()>& work);
 
 /// How many threads the caller's parallel work has.
-int thread_count();
+std::size_t thread_count();
 
 /// Calls `body(begin, end)` on blocks of [0, count), on whichever cores are idle. Blocks depend on
 /// `block_size` alone, never on the number of threads. Safe inside a node; rethrows body's error.

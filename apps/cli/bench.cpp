@@ -18,8 +18,9 @@ constexpr int most_bench_threads = 1024;
 std::vector<int> thread_counts(const Arguments& arguments) {
   std::vector<int> counts;
   if (!arguments.has("threads")) {
-    for (int count = 1; count < graph::thread_count(); count *= 2) counts.push_back(count);
-    counts.push_back(graph::thread_count());
+    const auto cores = static_cast<int>(graph::thread_count());
+    for (int count = 1; count < cores; count *= 2) counts.push_back(count);
+    counts.push_back(cores);
     return counts;
   }
   const std::string list = arguments.text("threads");
@@ -92,7 +93,7 @@ ExitStatus run_bench(const Arguments& arguments) {
   }
 
   const bench::Work work{system, workload.job, feedback};
-  bench::Findings findings{work, workload};
+  bench::Timings findings{work, workload};
   std::vector<bench::Measurement> all;
   for (const int threads : counts) {
     for (int repeat = 1; repeat <= repeats; ++repeat) {

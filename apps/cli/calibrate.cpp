@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <map>
 
 #include "apps/cli/trial_options.hpp"
 #include "apps/search/scan/voice_sample.hpp"
+#include "apps/study/trial_jobs.hpp"
 #include "graph/files.hpp"
 #include "graph/training.hpp"
-#include "nodes/lists/segment_table.hpp"
 
 namespace earmark::cli {
 namespace {
@@ -14,28 +13,13 @@ namespace {
 graph::Job development_job(Runner& runner) {
   std::vector<std::string> lists = runner.arguments().all("enroll");
   if (lists.empty()) lists.emplace_back();
-  graph::Job all;
-  std::map<std::string, graph::SegmentId> known;
+  std::vector<graph::Job> jobs;
   for (const std::string& list : lists) {
     graph::Job job = load_trials(runner, list, true).job;
     runner.identify(job.segments);
-    const auto shared = [&](graph::SegmentId id) {
-      const graph::Segment& segment = job.segments[index(id)];
-      const auto [entry, is_new] = known.try_emplace(
-          lists::place_of(segment), static_cast<graph::SegmentId>(all.segments.size()));
-      if (is_new) all.segments.push_back(segment);
-      return entry->second;
-    };
-    for (const graph::Trial& trial : job.trials) {
-      all.trials.push_back({static_cast<graph::ModelId>(all.models.size() + index(trial.model)),
-                            shared(trial.segment), trial.is_target});
-    }
-    for (graph::Model& model : job.models) {
-      for (graph::SegmentId& segment : model.enrolment) segment = shared(segment);
-      all.models.push_back(std::move(model));
-    }
+    jobs.push_back(std::move(job));
   }
-  return all;
+  return study::pooled(std::move(jobs));
 }
 
 void warn_of_few_trials(Runner& runner, const graph::Job& job) {

@@ -7,8 +7,8 @@
 #include "graph/bound_node.hpp"
 #include "graph/error.hpp"
 #include "graph/files.hpp"
+#include "graph/parallel.hpp"
 #include "nodes/lists/jobs.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::cli {
 namespace {
@@ -54,7 +54,7 @@ std::pair<lists::TrialList, lists::ScoreList> load_key_and_scores(const std::str
   std::pair<lists::TrialList, lists::ScoreList> loaded;
   std::array<graph::Failure, 2> failures;
   if (key_path == "-" && scores_path == "-") graph::fail("only one list can be standard input");
-  numeric::for_each_job(2, [&](std::size_t job) {
+  graph::for_each_job(2, [&](std::size_t job) {
     failures.at(job) = graph::failure_of([&] {
       if (job == 0) loaded.first = lists::parse_key(lists::load_list(key_path));
       if (job == 1) loaded.second = lists::parse_scores(lists::load_list(scores_path));

@@ -2,15 +2,12 @@
 
 #include <atomic>
 #include <csignal>
-#include <thread>
 
 #include "apps/cli/allocation.hpp"
 #include "apps/cli/shard_options.hpp"
 #include "apps/cli/speaker_options.hpp"
 #include "apps/cli/trial_options.hpp"
-#include "apps/search/scan/report.hpp"
-#include "apps/search/scan/scanner.hpp"
-#include "apps/search/scan/watcher.hpp"
+#include "apps/search/scan/follow.hpp"
 #include "graph/files.hpp"
 #include "nodes/audio/forms.hpp"
 
@@ -65,111 +62,12 @@ scan::ScanOptions scan_options(const Arguments& arguments) {
           [] { return is_interrupted.load(); }, arguments.has("keep-prompts")};
 }
 
-void search_again(speakers::Database& database) {
-  speakers::Transaction transaction(database, speakers::Transaction::Mode::write);
-  for (speakers::Speaker& speaker : database.speakers()) database.renew_search(speaker);
-  transaction.commit();
-}
-
-/// Where the hits and the report go. Files appear whole, at each save().
-class ScanOutputs {
- public:
-  ScanOutputs(Runner& runner, bool follows)
-      : out_path_(runner.arguments().text("out", "-")),
-        report_path_(runner.arguments().text("report")),
-        database_(database_path(runner.arguments())),
-        out_(out_path_, database_),
-        rewrites_(
-            follows && out_path_ != "-" &&
-            (!std::filesystem::exists(out_path_) || std::filesystem::is_regular_file(out_path_))),
-        findings_(
-            hit_format(runner.arguments()),
-            follows                ? Keep::latest
-            : report_path_.empty() ? Keep::nothing
-                                   : Keep::hits_and_failures,
-            [this, &runner](std::string_view lines) {
-              runner.clear_bar();
-              if (!rewrites_) out_.write(lines);
-            },
-            runner) {}
-
-  scan::Findings& findings() { return findings_; }
-
-  void save() {
-    rewrites_ ? replace(out_path_, findings_.text()) : out_.commit();
-    if (report_path_.empty()) return;
-    const auto folder = std::filesystem::absolute(report_path_).lexically_normal().parent_path();
-    replace(report_path_, report_page(findings_.results(), findings_.tally(), folder));
-  }
-
-  /// Whether it is one of these files, which a scan that follows their folder must not chase.
-  bool owns(const std::string& path) const {
-    std::error_code absent;
-    return std::filesystem::equivalent(path, out_path_, absent) ||
-           std::filesystem::equivalent(path, report_path_, absent);
-  }
-
- private:
-  using Keep = scan::Findings::Keep;
-
-  void replace(const std::string& path, std::string_view bytes) const {
-    graph::OutputFile file(path, database_);
-    file.write(bytes);
-    file.commit();
-  }
-
-  std::string out_path_;
-  std::string report_path_;
-  std::filesystem::path database_;  ///< New files are as private as it is.
-  graph::OutputFile out_;
-  bool rewrites_;
-  scan::Findings findings_;
-};
-
-void follow(Runner& runner, speakers::Database& database, scan::Scanner& scanner,
-            ScanOutputs& outputs) {
-  using namespace std::chrono_literals;
-  using Clock = scan::Watcher::Clock;
-  const std::vector<std::string>& paths = runner.arguments().positional;
-  const std::chrono::duration<double> settle(runner.arguments().number("settle", 3, 0, 86400));
-  scan::Watcher watcher(paths, settle, [&](const std::string& path) {
-    return outputs.owns(path) || scanner.owns(path);
-  });
-  on_interrupt(stop_following);
-  outputs.save();
-  runner.note("Following " + graph::join(paths) + "; Ctrl-C stops");
-  // Changes when another process writes to the database, or a file goes.
-  std::pair<std::optional<int>, std::size_t> saved_state;
-  for (std::int64_t edition = database.edition(); !is_interrupted;) {
-    const std::int64_t latest = database.edition();
-    if (std::exchange(edition, latest) != latest) watcher.forget_taken();
-    const Clock::time_point start = Clock::now();
-    const bool any_due = watcher.poll(start);
-    // Looking takes at most a tenth of the time, however many files there are.
-    const Clock::time_point next =
-        start + std::max<Clock::duration>(250ms, 10 * (Clock::now() - start));
-    if (any_due) {
-      scanner.run(paths, outputs.findings(),
-                  [&](const std::string& path) { return watcher.take(path); });
-    }
-    const std::pair state{database.value<int>("PRAGMA data_version"), watcher.file_count()};
-    if (std::exchange(saved_state, state) != state || any_due) {
-      outputs.findings().refresh(database);
-      outputs.save();
-      for (const scan::FileResult& result : outputs.findings().results()) {
-        if (!result.failure.empty()) watcher.retry(result.path, Clock::now());
-      }
-    }
-    while (Clock::now() < next && !is_interrupted) std::this_thread::sleep_for(50ms);
-  }
-}
-
 ExitStatus scan_archive(Runner& runner) {
   return_large_blocks();
   const Arguments& arguments = runner.arguments();
   if (const auto shard = shard_of(arguments)) {
     return scan_shard(runner, *shard, [&](speakers::Database& snapshot) {
-      if (arguments.has("again")) search_again(snapshot);
+      if (arguments.has("again")) snapshot.renew_all_searches();
       return scan::Scanner(snapshot, system_for(snapshot, arguments), scan_options(arguments),
                            runner.resources());
     });
@@ -179,10 +77,16 @@ ExitStatus scan_archive(Runner& runner) {
                         runner.resources());
   // Fails now, and not after hours, if the report cannot be written.
   if (arguments.has("report")) graph::OutputFile{arguments.text("report")};
-  ScanOutputs outputs(runner, arguments.has("follow"));
-  if (arguments.has("again")) search_again(database);
+  scan::Outputs outputs({arguments.text("out", "-"), arguments.text("report"), database.path(),
+                         arguments.has("follow"), [&] { runner.clear_bar(); }},
+                        hit_format(arguments), runner);
+  if (arguments.has("again")) database.renew_all_searches();
   if (arguments.has("follow")) {
-    follow(runner, database, scanner, outputs);
+    on_interrupt(stop_following);
+    follow(
+        arguments.positional,
+        std::chrono::duration<double>(arguments.number("settle", 3, 0, 86400)), database, scanner,
+        outputs, [] { return is_interrupted.load(); }, runner);
   } else {
     on_interrupt(end_scan);
     scanner.run(arguments.positional, outputs.findings());

@@ -6,41 +6,13 @@
 #include "apps/cluster/preparation.hpp"
 #include "apps/cluster/scores.hpp"
 #include "apps/study/live_speech.hpp"
+#include "apps/study/trial_jobs.hpp"
 #include "graph/files.hpp"
 #include "graph/run.hpp"
 #include "nodes/loading.hpp"
 
 namespace earmark::cli {
 namespace {
-
-void write_scores(const lists::TrialJob& trials, const graph::Results& results,
-                  const lists::ScoreWriter::Options& options,
-                  std::function<void(std::string_view)> sink) {
-  lists::ScoreWriter writer(options, std::move(sink));
-  const std::size_t score = required_column(results.columns, "score");
-  const auto decision = results.column("decision");
-  for (std::size_t trial = 0; trial < trials.job.trials.size(); ++trial) {
-    const auto row = results.row(trial);
-    if (results.failures[trial]) {
-      writer.write(trials.trial_name(trial), NAN, scoring::Verdict::failed);
-    } else {
-      writer.write(
-          trials.trial_name(trial), row[score],
-          decision ? static_cast<scoring::Verdict>(row[*decision]) : scoring::Verdict::unsure,
-          options.adapted ? row.back() : 0);
-    }
-  }
-  writer.flush();
-}
-
-std::size_t unfamiliar_count(const graph::Results& results) {
-  const auto familiar = results.column("familiar");
-  std::size_t unfamiliar = 0;
-  for (std::size_t trial = 0; familiar && trial < results.failures.size(); ++trial) {
-    unfamiliar += !results.failures[trial] && results.row(trial)[*familiar] == 0 ? 1 : 0;
-  }
-  return unfamiliar;
-}
 
 /// A shard is done once its work is stored. The merge's exit status tells of failed inputs.
 ExitStatus score_shard(Runner& runner, cluster::Shard shard, const graph::System& system,
@@ -58,20 +30,12 @@ ExitStatus score_shard(Runner& runner, cluster::Shard shard, const graph::System
   }
 
   graph::OutputFile out(shard_path(arguments));
-  const graph::Feedback feedback = feedback_of(arguments);
-  const std::string job = cluster::score_job_hash(system, trials, feedback, format);
-  cluster::ScoreShare share = cluster::keep_share(trials, shard);
-  cluster::identify_used(system, trials.job, shard.count, work);
-  const graph::Results results = graph::run(system, trials.job, {feedback}, resources);
-  write_scores(trials, results, format, [&](std::string_view bytes) { share.lines += bytes; });
-  share.record(trials.job, results);
-  share.unfamiliar_count = unfamiliar_count(results);
-  out.write(cluster::ShardFile{"score", build_description(), job, shard, graph::to_bytes(share)}
-                .to_bytes());
+  const cluster::ScoredShare share =
+      cluster::score_share(system, trials, shard, feedback_of(arguments), format, resources);
+  out.write(share.file.to_bytes());
   out.commit();
   runner.note(fmt::format(
-      "Shard {} scored {} of {}{}", shard.text(),
-      graph::counted(share.trials.size() - share.failed_count, "trial"),
+      "Shard {} scored {} of {}{}", shard.text(), graph::counted(share.scored_count, "trial"),
       graph::counted(trials.job.models.size(), "model"),
       work != nullptr ? ", and prepared " + graph::counted(work->added("segments"), "segment")
                       : ""));
@@ -89,7 +53,7 @@ ExitStatus score(Runner& runner) {
   format.training_condition = arguments.text("training-condition", format.training_condition);
   format.test_condition = arguments.text("test-condition", format.test_condition);
   const graph::System system = runner.system();
-  required_column(graph::result_columns(system.pipeline, feedback), "score");
+  study::required_column(graph::result_columns(system.pipeline, feedback), "score");
 
   lists::TrialJob trials =
       load_trials(runner, arguments.text("enroll"), feedback == graph::Feedback::oracle);
@@ -109,12 +73,12 @@ ExitStatus score(Runner& runner) {
   if (total > 0 && results.failed_count() == total && spares_earlier_output(runner)) {
     return ExitStatus::some_inputs_failed;
   }
-  write_scores(trials, results, format, [&](std::string_view bytes) { out.write(bytes); });
+  study::write_scores(trials, results, format, [&](std::string_view bytes) { out.write(bytes); });
   out.commit();
   runner.note(fmt::format("Scored {} of {}",
                           graph::counted(total - results.failed_count(), "trial"),
                           graph::counted(trials.job.models.size(), "model")));
-  warn_of_unfamiliar_audio(runner, unfamiliar_count(results), total);
+  warn_of_unfamiliar_audio(runner, study::unfamiliar_count(results), total);
   return tally_failures(runner, fmt::format("{} of {} trials have the decision 'failed'",
                                             results.failed_count(), total));
 }

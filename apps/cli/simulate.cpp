@@ -1,63 +1,19 @@
-#include <atomic>
-#include <set>
 
 #include "apps/cli/trial_options.hpp"
 #include "apps/study/sweep/calls.hpp"
-#include "graph/files.hpp"
-#include "nodes/audio/write_wav.hpp"
 #include "nodes/lists/table_cell.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::cli {
 namespace {
-
-/// Where each call goes, in a folder that now exists. None of them is a file that a call reads.
-std::vector<std::string> places_for(std::span<const study::PlannedCall> calls,
-                                    const std::filesystem::path& folder) {
-  std::set<std::filesystem::path> inputs;
-  std::error_code error;
-  for (const study::PlannedCall& call : calls) {
-    for (const audio::Source& part : call.parts) {
-      inputs.insert(std::filesystem::weakly_canonical(part.path, error));
-    }
-  }
-  create_directories(folder, error);
-  if (error) graph::fail("cannot make the folder {}: {}", folder.string(), error.message());
-  std::vector<std::string> places;
-  for (const study::PlannedCall& call : calls) {
-    const std::string& place = places.emplace_back(folder / (call.name + ".wav"));
-    if (inputs.contains(std::filesystem::weakly_canonical(place))) {
-      graph::fail("{} is one of the list's recordings; choose another --out", place);
-    }
-  }
-  return places;
-}
 
 ExitStatus simulate(Runner& runner) {
   const Arguments& arguments = runner.arguments();
   const std::uint64_t seed = arguments.integer("seed", 1, 0, INT64_MAX);
   const auto calls = study::plan_calls(arguments.text("list"), audio_access(arguments));
-  const std::vector<std::string> places = places_for(calls, arguments.text("out"));
-  std::vector<std::string> lines(calls.size());
-  std::atomic<std::size_t> done = 0;
-  numeric::for_each_block(calls.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
-    std::optional<study::SimulatedCall> call;
-    try {
-      call = simulate_call(calls[i], seed);
-    } catch (const std::runtime_error& error) {
-      runner.failure("call " + calls[i].name, error.what());
-    }
-    if (call) {
-      graph::write_file(places[i], audio::wav_bytes({&call->audio, 1}));
-      lines[i] = call->line;
-    }
-    runner.progress("calls", ++done, calls.size());
-  });
+  const auto written = study::write_calls(calls, arguments.text("out"), seed, runner);
   runner.clear_bar();
   fmt::print("path\tline\n");
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    if (!lines[i].empty()) fmt::print("{}\t{}\n", lists::table_cell(places[i]), lines[i]);
-  }
+  for (const auto& [path, line] : written) fmt::print("{}\t{}\n", lists::table_cell(path), line);
   return tally_failures(runner, "the other calls were written");
 }
 

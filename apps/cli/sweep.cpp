@@ -4,6 +4,7 @@
 #include "apps/cli/trial_options.hpp"
 #include "apps/study/sweep/experiment.hpp"
 #include "apps/study/sweep/grid.hpp"
+#include "apps/study/trial_jobs.hpp"
 #include "graph/files.hpp"
 #include "graph/run.hpp"
 #include "nodes/lists/table_cell.hpp"
@@ -57,7 +58,8 @@ ExitStatus sweep(Runner& runner) {
   std::vector<graph::System> systems;
   for (std::size_t point = 0; point < grid.points.size(); ++point) {
     systems.push_back(with_overrides(base, standard_nodes(), grid.overrides(point)));
-    required_column(graph::result_columns(systems.back().pipeline, design.feedback), "score");
+    study::required_column(graph::result_columns(systems.back().pipeline, design.feedback),
+                           "score");
   }
   lists::TrialJob trials = load_trials(runner, arguments.text("enroll"), true);
   graph::OutputFile out(arguments.text("out", "-"));

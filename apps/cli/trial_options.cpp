@@ -65,14 +65,6 @@ lists::TrialJob load_trials(Runner& runner, const std::string& enrolment, bool w
   return loaded;
 }
 
-std::size_t required_column(const std::vector<std::string>& columns, const std::string& name) {
-  const auto found = std::ranges::find(columns, name);
-  if (found == columns.end()) {
-    graph::fail("the pipeline has no trial output named '{}'; add it to [output]", name);
-  }
-  return found - columns.begin();
-}
-
 void warn_of_unfamiliar_audio(Runner& runner, std::size_t unfamiliar, std::size_t total) {
   // Some trials of any corpus are unusual.
   if (unfamiliar * 10 <= total) return;

@@ -19,9 +19,6 @@ graph::Feedback feedback_of(const Arguments& arguments);
 /// audio is read. Trials keep their answers only if `with_answers`, and then some must have one.
 lists::TrialJob load_trials(Runner& runner, const std::string& enrolment, bool with_answers);
 
-/// The position of an output that the command cannot do without.
-std::size_t required_column(const std::vector<std::string>& columns, const std::string& name);
-
 /// Says so when many of the trials have audio that the system was not fitted to.
 void warn_of_unfamiliar_audio(Runner& runner, std::size_t unfamiliar, std::size_t total);
 

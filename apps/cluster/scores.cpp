@@ -3,7 +3,11 @@
 #include <set>
 #include <utility>
 
+#include "apps/cluster/preparation.hpp"
+#include "apps/study/trial_jobs.hpp"
 #include "graph/hash.hpp"
+#include "graph/run.hpp"
+#include "nodes/loading.hpp"
 
 namespace earmark::cluster {
 namespace {
@@ -73,6 +77,21 @@ void ScoreShare::record(const graph::Job& job, const graph::Results& results) {
     const graph::Segment& segment = job.segments[i];
     if (!segment.identity.empty()) heard[i] = {segment.name, segment.identity};
   }
+}
+
+ScoredShare score_share(const graph::System& system, lists::TrialJob& trials, Shard shard,
+                        graph::Feedback feedback, const lists::ScoreWriter::Options& format,
+                        const graph::Resources& resources) {
+  const std::string job = score_job_hash(system, trials, feedback, format);
+  ScoreShare share = keep_share(trials, shard);
+  identify_used(system, trials.job, shard.count, resources.cache);
+  const graph::Results results = graph::run(system, trials.job, {feedback}, resources);
+  study::write_scores(trials, results, format,
+                      [&](std::string_view bytes) { share.lines += bytes; });
+  share.record(trials.job, results);
+  share.unfamiliar_count = study::unfamiliar_count(results);
+  return {{"score", build_description(), job, shard, graph::to_bytes(share)},
+          share.trials.size() - share.failed_count};
 }
 
 MergedScores merge_scores(std::vector<ShardFile> files,

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "apps/cluster/shard.hpp"
+#include "graph/resources.hpp"
 #include "graph/results.hpp"
 #include "graph/system.hpp"
 #include "nodes/lists/jobs.hpp"
@@ -35,6 +36,16 @@ struct ScoreShare {
 
 /// Drops the other shards' models and trials.
 ScoreShare keep_share(lists::TrialJob& trials, Shard shard);
+
+struct ScoredShare {
+  ShardFile file;
+  std::size_t scored_count = 0;
+};
+
+/// Runs the shard's trials, which are all that it leaves in `trials`.
+ScoredShare score_share(const graph::System& system, lists::TrialJob& trials, Shard shard,
+                        graph::Feedback feedback, const lists::ScoreWriter::Options& format,
+                        const graph::Resources& resources);
 
 struct MergedScores {
   std::size_t trial_count = 0;

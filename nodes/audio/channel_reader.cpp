@@ -111,7 +111,7 @@ void ChannelReader::read_ahead(std::size_t chunks_per_core) {
   // The long recordings that are open share the cores, which bounds what they all hold.
   static const auto cores = std::make_shared<char>();
   claim_on_cores_ = cores;
-  const std::size_t share = (numeric::core_count() - 1) / (cores.use_count() - 1) + 1;
+  const std::size_t share = (graph::thread_count() - 1) / (cores.use_count() - 1) + 1;
   while (can_branch_ && ahead_.size() < (share > 1 ? chunks_per_core * share : 1)) {
     std::shared_ptr<SerialReader> chunk =
         trunk_->branch((chunk_number_ + ahead_.size()) * chunk_s - lead_s);
@@ -126,7 +126,7 @@ void ChannelReader::read_ahead(std::size_t chunks_per_core) {
   }
   spare_.clear();
 
-  numeric::for_each_block(ahead_.size(), 1, [&](std::size_t i, std::size_t) {
+  graph::for_each_block(ahead_.size(), 1, [&](std::size_t i, std::size_t) {
     try {
       ahead_[i]->fill(lead_ + chunk_ + overlap_);
       if (ahead_[i]->channels()[0].size() >= lead_ + overlap_) return;

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "graph/hash.hpp"
+#include "graph/parallel.hpp"
 #include "nodes/audio/content_hash.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::audio {
 namespace {
@@ -41,7 +41,7 @@ void identify(std::span<graph::Segment> segments) {
   }
 
   std::vector<std::string> hashes(files.size());
-  numeric::for_each_block(files.size(), 1, [&](std::size_t file, std::size_t /*end*/) {
+  graph::for_each_block(files.size(), 1, [&](std::size_t file, std::size_t /*end*/) {
     hashes[file] = hash_if_readable(files[file]);
   });
 

@@ -17,7 +17,7 @@ bool is_as_wanted(const Source& source, int rate_hz) {
   const std::span<const float> samples = source.samples->samples;
   if (source.start_s != 0 || source.end_s || samples.size() > max_loaded_samples) return false;
   std::atomic<bool> is_usable = true;
-  numeric::for_each_block(samples.size(), numeric::floats_per_block, [&](auto begin, auto end) {
+  graph::for_each_block(samples.size(), numeric::floats_per_block, [&](auto begin, auto end) {
     if (!are_usable(samples.subspan(begin, end - begin))) is_usable = false;
   });
   return is_usable;

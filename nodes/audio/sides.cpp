@@ -18,7 +18,7 @@ using Levels = std::vector<double>;
 Levels levels_of(std::span<const float> samples, int rate_hz) {
   const std::size_t step = std::max(rate_hz / level_steps_per_s, 1);
   Levels levels(std::max<std::size_t>(samples.size() / step, samples.empty() ? 0 : 1));
-  numeric::for_each_block(levels.size(), 1000, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(levels.size(), 1000, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const auto block = samples.subspan(i * step, std::min(step, samples.size()));
       double sum = 0;
@@ -125,7 +125,7 @@ bool Mix::has_silent_channel() const { return std::count(powers.begin(), powers.
 
 std::vector<float> Mix::apply(Channels channels) const {
   std::vector<float>& mixed = channels[0];
-  numeric::for_each_block(mixed.size(), numeric::floats_per_block, [&](auto begin, auto end) {
+  graph::for_each_block(mixed.size(), numeric::floats_per_block, [&](auto begin, auto end) {
     for (std::size_t channel = 0; channel < channels.size(); ++channel) {
       const float weight = weights[channel];
       const float* samples = channels[channel].data();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::channel {
 namespace {
@@ -37,7 +37,7 @@ FeatureMapping::Mapped FeatureMapping::map(const numeric::Matrix& features, std:
   }
   const gmm::Tables& from = lines[mapped.line].tables();
   const gmm::Tables& to = root.front().tables();
-  numeric::for_each_block(frames.size(), 16384, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(frames.size(), 16384, [&](std::size_t begin, std::size_t end) {
     for (std::size_t t = begin; t < end; ++t) {
       const std::size_t g = best_gaussian(in_line, t);
       const std::span<float> frame = mapped.frames.row(t);

@@ -16,8 +16,8 @@ std::string numbers_of(const api::Piece& piece, const std::string& output, const
            : format.kind == Format::Kind::npy ? npy_array(features.frames)
                                               : htk_parameters(features);
   }
-  const std::span<const float> values = format.value_name == vectors::Voice::port_name
-                                            ? piece.get<vectors::Voice>(output).direction
+  const std::span<const float> values = format.value_name == vectors::CentredEmbedding::port_name
+                                            ? piece.get<vectors::CentredEmbedding>(output).direction
                                             : piece.get<vectors::Embedding>(output).values;
   return format.kind == Format::Kind::ark ? kaldi_vector(values) : npy_array(values);
 }

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "graph/parallel.hpp"
 #include "nodes/features/kernels.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::features {
 namespace {
@@ -105,7 +105,7 @@ CepstrumPlan make_plan(const CepstrumOptions& options, int rate_hz, std::size_t 
 Features run_plan(const audio::Waveform& audio, const Framing& framing, const CepstrumPlan& plan,
                   std::size_t columns) {
   Features result{numeric::Matrix(framing.count, columns), framing.shift_s};
-  numeric::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
     cepstra_of_frames(audio.samples, framing, plan, begin, end, result.frames);
   });
   return result;

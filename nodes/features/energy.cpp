@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::features {
 namespace {
@@ -40,7 +40,7 @@ Features log_energy(const audio::Waveform& audio, const FrameOptions& options) {
     return std::clamp<std::ptrdiff_t>(framing.first_sample(frame) + offset, 0, std::ssize(samples));
   };
   Features result{numeric::Matrix(framing.count, 1), framing.shift_s};
-  numeric::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(framing.count, frames_per_block, [&](std::size_t begin, std::size_t end) {
     const std::size_t first = edge(begin, 0) / piece, last = edge(end - 1, framing.window);
     std::vector<float> powers;
     for (std::size_t at = first * piece; at < last; at += piece) {

@@ -23,7 +23,7 @@ std::size_t samples_in(double ms, int rate_hz) {
 
 float peak_of(std::span<const float> samples) {
   std::vector<float> peaks(samples.size() / numeric::floats_per_block + 1);
-  numeric::for_each_block(samples.size(), numeric::floats_per_block, [&](auto begin, auto end) {
+  graph::for_each_block(samples.size(), numeric::floats_per_block, [&](auto begin, auto end) {
     peaks[begin / numeric::floats_per_block] =
         largest_magnitude(samples.subspan(begin, end - begin));
   });

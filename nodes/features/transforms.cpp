@@ -7,8 +7,8 @@
 #include <numbers>
 
 #include "graph/failure.hpp"
+#include "graph/parallel.hpp"
 #include "nodes/features/kernels.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::features {
 namespace {
@@ -22,7 +22,7 @@ constexpr double least_deviation = 1e-5;
 std::vector<double> column_means(const Matrix& frames, std::size_t rows, auto term) {
   const std::size_t width = frames.columns();
   std::vector<std::vector<double>> blocks((rows + frames_per_block - 1) / frames_per_block);
-  numeric::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
     std::vector<double> sums(width);
     for (std::size_t t = begin; t < end; ++t) {
       const float* row = frames.row(t).data();
@@ -47,7 +47,7 @@ Matrix with_slopes(const Matrix& left, const Matrix& frames, std::size_t reach) 
   const std::size_t rows = frames.rows(), width = frames.columns();
   const float scale = 3.0F / static_cast<float>(reach * (reach + 1) * (2 * reach + 1));
   Matrix both(rows, left.columns() + width);
-  numeric::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
     Matrix slopes(end - begin, width);
     for (std::size_t k = 1; k <= reach; ++k) {
       const float weight = scale * static_cast<float>(k);
@@ -71,7 +71,7 @@ Matrix with_slopes(const Matrix& left, const Matrix& frames, std::size_t reach) 
 
 Matrix side_by_side(const Matrix& left, const Matrix& right) {
   Matrix both(left.rows(), left.columns() + right.columns());
-  numeric::for_each_block(both.rows(), frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(both.rows(), frames_per_block, [&](std::size_t begin, std::size_t end) {
     for (std::size_t t = begin; t < end; ++t) {
       float* rest = std::copy_n(left.row(t).data(), left.columns(), both.row(t).data());
       std::copy_n(right.row(t).data(), right.columns(), rest);
@@ -135,7 +135,7 @@ Features warp(const Features& input, double window_s) {
   if (rows == 0) return result;
   const auto window = static_cast<std::size_t>(std::lround(window_s / input.shift_s)) | 1U;
   const std::vector<float> quantiles = rank_quantiles(std::min(window, rows));
-  numeric::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(rows, frames_per_block, [&](std::size_t begin, std::size_t end) {
     warp_frames(input.frames, quantiles, begin, end, result.frames);
   });
   return result;
@@ -155,7 +155,7 @@ Features normalise(const Features& input, Moments moments) {
     }
   }
   Features result{Matrix(in.rows(), in.columns()), input.shift_s};
-  numeric::for_each_block(in.rows(), frames_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(in.rows(), frames_per_block, [&](std::size_t begin, std::size_t end) {
     for (std::size_t t = begin; t < end; ++t) {
       const float* from = in.row(t).data();
       float* to = result.frames.row(t).data();
@@ -203,7 +203,7 @@ Features select(const Features& input, std::span<const std::uint8_t> is_speech,
                     count * input.shift_s, input.seconds(), least * input.shift_s));
   }
   Features result{Matrix(count, input.frames.columns()), input.shift_s};
-  numeric::for_each_block(is_speech.size(), frames_per_block, [&](auto begin, auto end) {
+  graph::for_each_block(is_speech.size(), frames_per_block, [&](auto begin, auto end) {
     float* out = result.frames.row(first_rows[begin / frames_per_block]).data();
     for (std::size_t t = begin; t < end; ++t) {
       if (is_speech[t] == 0) continue;

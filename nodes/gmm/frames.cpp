@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::gmm {
 namespace {
@@ -24,7 +24,7 @@ void expect_usable(std::span<const float> values) {
 
 Frames::Frames(const Matrix& features)
     : dimensions_(features.columns()), padded_(features.rows(), padded_width(dimensions_)) {
-  numeric::for_each_block(size(), 8192, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(size(), 8192, [&](std::size_t begin, std::size_t end) {
     expect_usable({features.row(begin).data(), (end - begin) * dimensions_});
     for (std::size_t t = begin; t < end; ++t) {
       *std::copy_n(features.row(t).data(), dimensions_, padded_.row(t).data()) = 1;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::gmm {
 namespace {
@@ -27,7 +27,7 @@ Recordings::Loader parts_of(const Matrix& frames) {
 Recordings::Recordings(std::size_t count, Loader load)
     : load_(std::move(load)), starts_(count + 1) {
   std::vector<std::size_t> columns(count);
-  numeric::for_each_block(count, 1, [&](std::size_t i, std::size_t) {
+  graph::for_each_block(count, 1, [&](std::size_t i, std::size_t) {
     const auto recording = load_(i);
     starts_[i + 1] = recording->rows();
     columns[i] = recording->rows() > 0 ? recording->columns() : 0;
@@ -66,7 +66,7 @@ Matrix Recordings::share(std::size_t recording, std::size_t total) const {
 
 Matrix Recordings::sample(std::size_t total) const {
   Matrix sampled(std::min(total, frames()), dimensions_);
-  numeric::for_each_block(size(), 1, [&](std::size_t i, std::size_t) {
+  graph::for_each_block(size(), 1, [&](std::size_t i, std::size_t) {
     const Matrix kept = share(i, total);
     std::copy(kept.values().begin(), kept.values().end(),
               sampled.row(kept_before(i, total)).data());

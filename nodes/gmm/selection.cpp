@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "graph/parallel.hpp"
 #include "nodes/gmm/kernels.hpp"
 #include "nodes/numeric/algebra.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::gmm {
 namespace {
@@ -41,7 +41,7 @@ Selection select_top(const Mixture& mixture, const Frames& frames, std::size_t t
   top = std::min(top, mixture.size());
   Selection made{mixture.size(), std::vector<GaussianId>(top * frames.size()),
                  Matrix(top, frames.size())};
-  numeric::for_each_block(frames.size(), selection_block_frames, [&](auto begin, auto end) {
+  graph::for_each_block(frames.size(), selection_block_frames, [&](auto begin, auto end) {
     kernels::choose_best(mixture, {frames, begin, end}, search, made.gaussians.data(),
                          made.log_posteriors);
   });
@@ -53,7 +53,7 @@ Selection reweigh(const Selection& selection, const Mixture& mixture, const Fram
   frames.expect_dimensions(mixture.dimensions());
   selection.expect_shape(frames.size(), mixture.size());
   Selection made{mixture.size(), selection.gaussians, Matrix(selection.top(), frames.size())};
-  numeric::for_each_block(frames.size(), 8 * selection_block_frames, [&](auto begin, auto end) {
+  graph::for_each_block(frames.size(), 8 * selection_block_frames, [&](auto begin, auto end) {
     kernels::evaluate_chosen(mixture, {frames, begin, end}, made.gaussians.data(),
                              made.log_posteriors);
   });
@@ -64,7 +64,7 @@ Selection reweigh(const Selection& selection, const Mixture& mixture, const Fram
 std::vector<float> log_likelihoods(const Mixture& mixture, const Frames& frames) {
   frames.expect_dimensions(mixture.dimensions());
   std::vector<float> totals(frames.size());
-  numeric::for_each_block(frames.size(), 4 * selection_block_frames, [&](auto begin, auto end) {
+  graph::for_each_block(frames.size(), 4 * selection_block_frames, [&](auto begin, auto end) {
     kernels::evaluate_all(mixture, {frames, begin, end}, nullptr, totals.data());
   });
   return totals;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "graph/parallel.hpp"
 #include "nodes/gmm/kernels.hpp"
 #include "nodes/numeric/algebra.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::gmm {
 namespace {
@@ -56,7 +56,7 @@ std::vector<float> ShiftedMeans::shift_posteriors(const Selection& selection, co
   expect_made_for(slopes_, selection.mixture_size, frames.width());
   selection.expect_shape(frames.size(), slopes_.rows());
   log_posteriors = selection.log_posteriors;
-  numeric::for_each_block(frames.size(), 8192, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(frames.size(), 8192, [&](std::size_t begin, std::size_t end) {
     kernels::add_linear_terms(slopes_, {frames, begin, end}, selection.gaussians.data(),
                               log_posteriors);
   });

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "graph/parallel.hpp"
 #include "nodes/gmm/kernels.hpp"
 #include "nodes/numeric/algebra.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::gmm {
 namespace {
@@ -99,7 +99,7 @@ Statistics sum_in_order(std::size_t count, const std::function<Statistics(std::s
   Statistics total;
   for (std::size_t start = 0; start < count; start += wave * run) {
     std::vector<Statistics> sums(wave);
-    numeric::for_each_block(std::min(wave * run, count - start), run, [&](auto begin, auto end) {
+    graph::for_each_block(std::min(wave * run, count - start), run, [&](auto begin, auto end) {
       sums[begin / run] = part(start + begin);
       for (std::size_t i = begin + 1; i < end; ++i) sums[begin / run].add(part(start + i));
     });

@@ -22,21 +22,21 @@ void make_absolute(graph::Labels& labels, const std::string& name,
 }
 
 /// Spaces are part of a name, unless only the words between them are audio, as in spk2utt.
-std::vector<Recording> split_at_spaces(const Recording& row, const std::filesystem::path& list,
-                                       SegmentTable& table) {
-  const auto exists = [&](const Recording& one) {
+std::vector<RecordingRow> split_at_spaces(const RecordingRow& row,
+                                          const std::filesystem::path& list, SegmentTable& table) {
+  const auto exists = [&](const RecordingRow& one) {
     return fault_of(table.resolve(one, list)).empty();
   };
   if (!row.utterance.empty() || row.path.find(' ') == std::string::npos || exists(row))
     return {row};
-  std::vector<Recording> words;
+  std::vector<RecordingRow> words;
   for (const std::string_view word : pieces_of(row.path, " ")) {
     words.push_back({.path = std::string(word), .side = row.side, .line = row.line});
   }
   return std::ranges::any_of(words, exists) ? words : std::vector{row};
 }
 
-void adopt_gender(TrialList& listed, std::size_t model, const Recording& row,
+void adopt_gender(TrialList& listed, std::size_t model, const RecordingRow& row,
                   const std::filesystem::path& list) {
   const auto gender = parse_gender(graph::label(row.labels, "gender"));
   if (!gender) return;
@@ -50,26 +50,26 @@ void adopt_gender(TrialList& listed, std::size_t model, const Recording& row,
 
 void enrol_from_list(TrialJob& made, const std::filesystem::path& list, SegmentTable& table) {
   const auto* kaldi = table.kaldi_recordings(list);
-  const std::vector<Recording> rows = kaldi ? *kaldi : parse_enrolment(load_list(list));
+  const std::vector<RecordingRow> rows = kaldi ? *kaldi : parse_enrolment(load_list(list));
   Names speakers;
-  std::vector<std::vector<const Recording*>> rows_of;
-  for (const Recording& row : rows) {
+  std::vector<std::vector<const RecordingRow*>> rows_of;
+  for (const RecordingRow& row : rows) {
     const std::string speaker = graph::label(row.labels, "speaker");
     const std::uint32_t number = speakers.add(speaker.empty() ? row.utterance : speaker);
     rows_of.resize(speakers.size());
     rows_of[number].push_back(&row);
   }
   // Kaldi's trials may name an utterance in place of a speaker.
-  for (const Recording& row : rows) {
+  for (const RecordingRow& row : rows) {
     if (kaldi && speakers.add(row.utterance) == rows_of.size()) rows_of.push_back({&row});
   }
   const auto matches = match_names(made.listed.models, speakers);
   for (std::size_t model = 0; model < matches.size(); ++model) {
     if (!matches[model]) continue;
     std::set<graph::SegmentId> seen;
-    for (const Recording* row : rows_of[*matches[model]]) {
+    for (const RecordingRow* row : rows_of[*matches[model]]) {
       adopt_gender(made.listed, model, *row, list);
-      for (const Recording& part : split_at_spaces(*row, list, table)) {
+      for (const RecordingRow& part : split_at_spaces(*row, list, table)) {
         const graph::SegmentId segment = table.add(part, list);
         if (seen.insert(segment).second) made.job.models[model].enrolment.push_back(segment);
       }
@@ -138,7 +138,7 @@ std::vector<graph::Segment> load_recordings(const std::filesystem::path& list,
   const auto* kaldi = table.kaldi_recordings(list);
   std::vector<graph::Segment> segments;
   Names seen;
-  for (const Recording& row : kaldi ? *kaldi : parse_recordings(load_list(list))) {
+  for (const RecordingRow& row : kaldi ? *kaldi : parse_recordings(load_list(list))) {
     graph::Segment segment = table.resolve(row, list);
     segment.labels = row.labels;
     make_absolute(segment.labels, "rttm", list);

@@ -11,9 +11,9 @@ namespace {
 
 struct KaldiEntries {
   Names ids;
-  std::vector<Recording> recordings;
+  std::vector<RecordingRow> recordings;
 
-  void add(const TextTable& table, Recording recording) {
+  void add(const TextTable& table, RecordingRow recording) {
     if (const auto earlier = ids.find(table[0])) {
       table.fail("'{}' is also on line {}; ids must differ", table[0], recordings[*earlier].line);
     }
@@ -34,12 +34,12 @@ Side numbered_side(const TextTable& table, std::string_view cell, int first) {
 }
 
 /// `sph2pipe [-f FORMAT] [-p|-u|-a] [-c 1|2] [-t START:END] FILE |`, and nothing else.
-std::optional<Recording> sph2pipe_entry(const TextTable& row, std::string_view command) {
+std::optional<RecordingRow> sph2pipe_entry(const TextTable& row, std::string_view command) {
   const std::string_view program = row[1].substr(row[1].rfind('/') + 1);
   if (program != "sph2pipe" || command.find_first_of("|;&<>`") != std::string_view::npos) {
     return std::nullopt;
   }
-  Recording recording;
+  RecordingRow recording;
   for (std::size_t i = 2; i < row.size() && row[i] != "|"; ++i) {
     std::string_view word = row[i];
     if (word.ends_with('|')) word.remove_suffix(1);
@@ -76,7 +76,7 @@ KaldiEntries read_wav_scp(const ListText& list) {
     const std::string command(trimmed(entry.substr(0, entry.size() - 1)));
     files.add(
         table,
-        sph2pipe_entry(table, command).value_or(Recording{.path = command, .is_command = true}));
+        sph2pipe_entry(table, command).value_or(RecordingRow{.path = command, .is_command = true}));
   }
   return files;
 }
@@ -89,8 +89,8 @@ KaldiEntries read_kaldi_segments(const ListText& list, const KaldiEntries& files
     }
     const auto file = files.ids.find(table[1]);
     if (!file) table.fail("the recording '{}' is not in wav.scp", table[1]);
-    const Recording& whole = files.recordings[*file];
-    Recording part{.path = whole.path, .side = whole.side, .is_command = whole.is_command};
+    const RecordingRow& whole = files.recordings[*file];
+    RecordingRow part{.path = whole.path, .side = whole.side, .is_command = whole.is_command};
     set_span(part, table, table[2], table[3]);
     // Times and channels count within what the wav.scp entry puts out.
     part.start_s += whole.start_s;
@@ -129,7 +129,7 @@ void read_kaldi_speakers(const KaldiFolder& folder, KaldiEntries& utterances) {
   for (TextTable table(folder.spk2gender, {}); table.next();) {
     genders[std::string(table[0])] = gender_in(table, table[1]);
   }
-  for (Recording& recording : utterances.recordings) {
+  for (RecordingRow& recording : utterances.recordings) {
     if (!recording.labels.contains("speaker")) continue;
     const Gender gender = genders[recording.labels["speaker"]];
     if (gender != Gender::unknown) recording.labels["gender"] = name_of(gender);
@@ -138,7 +138,7 @@ void read_kaldi_speakers(const KaldiFolder& folder, KaldiEntries& utterances) {
 
 }  // namespace
 
-std::vector<Recording> parse_kaldi_folder(const KaldiFolder& folder) {
+std::vector<RecordingRow> parse_kaldi_folder(const KaldiFolder& folder) {
   KaldiEntries entries = read_wav_scp(folder.wav_scp);
   const bool has_segments = !folder.segments.name.empty();
   if (has_segments) entries = read_kaldi_segments(folder.segments, entries);

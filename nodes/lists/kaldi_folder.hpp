@@ -16,6 +16,6 @@ struct KaldiFolder {
 };
 
 /// One recording per utterance. A sph2pipe command becomes its file, side and span.
-std::vector<Recording> parse_kaldi_folder(const KaldiFolder& folder);
+std::vector<RecordingRow> parse_kaldi_folder(const KaldiFolder& folder);
 
 }  // namespace earmark::lists

@@ -11,14 +11,15 @@ double seconds_in(const TextTable& table, std::string_view cell, std::string_vie
   return seconds_of_time(cell, [&](std::string_view part) { return table.number(part, what); });
 }
 
-Recording recording_in(const TextTable& table, std::string_view path, std::string_view side = {}) {
-  Recording recording{.side = take_side(table, path, side), .line = table.line()};
+RecordingRow recording_in(const TextTable& table, std::string_view path,
+                          std::string_view side = {}) {
+  RecordingRow recording{.side = take_side(table, path, side), .line = table.line()};
   if (path.empty()) table.fail("the path is empty");
   recording.path = path;
   return recording;
 }
 
-void set_label(Recording& recording, const TextTable& table, const std::string& name,
+void set_label(RecordingRow& recording, const TextTable& table, const std::string& name,
                std::string_view value) {
   if (name == "gender") value = name_of(gender_in(table, value));
   if (name.empty() || value.empty()) return;
@@ -32,7 +33,7 @@ std::vector<std::string_view> files_in(std::string_view cell) {
   return files;
 }
 
-std::vector<Recording> recordings_by_name(TextTable& table, bool needs_speaker) {
+std::vector<RecordingRow> recordings_by_name(TextTable& table, bool needs_speaker) {
   const auto path = table.column(headings::path);
   const auto side = table.column(headings::side);
   const auto start = table.column(headings::start);
@@ -48,11 +49,11 @@ std::vector<Recording> recordings_by_name(TextTable& table, bool needs_speaker) 
   if (speaker) labels[*speaker] = "speaker";
   if (const auto gender = table.column(headings::gender)) labels[*gender] = "gender";
 
-  std::vector<Recording> recordings;
+  std::vector<RecordingRow> recordings;
   while (table.next()) {
     if (needs_speaker && table[speaker].empty()) table.fail("the model is empty");
     for (const std::string_view file : files_in(table[path])) {
-      Recording& recording = recordings.emplace_back(recording_in(table, file, table[side]));
+      RecordingRow& recording = recordings.emplace_back(recording_in(table, file, table[side]));
       set_span(recording, table, table[start], table[end]);
       for (std::size_t i = 0; i < table.size(); ++i)
         set_label(recording, table, labels[i], table[i]);
@@ -61,12 +62,12 @@ std::vector<Recording> recordings_by_name(TextTable& table, bool needs_speaker) 
   return recordings;
 }
 
-Recording recording_by_position(const TextTable& table) {
+RecordingRow recording_by_position(const TextTable& table) {
   // A path may hold the separator, so it runs up to its extension when it has one.
   std::size_t end = 1;
   while (end <= table.size() && !ends_a_path(table[end - 1])) ++end;
   if (end > table.size()) end = 1;
-  Recording recording = recording_in(table, table.joined(0, end));
+  RecordingRow recording = recording_in(table, table.joined(0, end));
   const std::array<std::string, 4> labels{"speaker", "gender", "line", "session"};
   if (table.size() > end + labels.size() || table.joined(0, end).find('\t') != std::string::npos) {
     table.fail("expected path, speaker, gender, line and session, or a header with a path column");
@@ -77,7 +78,7 @@ Recording recording_by_position(const TextTable& table) {
   return recording;
 }
 
-void add_enrolment_by_position(const TextTable& table, std::vector<Recording>& recordings) {
+void add_enrolment_by_position(const TextTable& table, std::vector<RecordingRow>& recordings) {
   const bool has_gender = table.size() > 2 && parse_gender(table[1]);
   const std::size_t first = has_gender ? 2 : 1;
   const bool has_side = table.size() > first + 1 && parse_side(table[table.size() - 1]);
@@ -100,14 +101,15 @@ void add_enrolment_by_position(const TextTable& table, std::vector<Recording>& r
   }
 }
 
-std::vector<Recording> some_recordings(std::vector<Recording> recordings, const ListText& list) {
+std::vector<RecordingRow> some_recordings(std::vector<RecordingRow> recordings,
+                                          const ListText& list) {
   if (recordings.empty()) throw std::runtime_error(list.name + ": lists no recordings");
   return recordings;
 }
 
 }  // namespace
 
-void set_span(Recording& recording, const TextTable& table, std::string_view start,
+void set_span(RecordingRow& recording, const TextTable& table, std::string_view start,
               std::string_view end) {
   if (!start.empty()) recording.start_s = seconds_in(table, start, "start");
   if (!end.empty()) recording.end_s = seconds_in(table, end, "end");
@@ -117,18 +119,18 @@ void set_span(Recording& recording, const TextTable& table, std::string_view sta
   }
 }
 
-std::vector<Recording> parse_recordings(const ListText& list) {
+std::vector<RecordingRow> parse_recordings(const ListText& list) {
   TextTable table(list, std::array{headings::path});
   if (table.has_header()) return some_recordings(recordings_by_name(table, false), list);
-  std::vector<Recording> recordings;
+  std::vector<RecordingRow> recordings;
   while (table.next()) recordings.push_back(recording_by_position(table));
   return some_recordings(std::move(recordings), list);
 }
 
-std::vector<Recording> parse_enrolment(const ListText& list) {
+std::vector<RecordingRow> parse_enrolment(const ListText& list) {
   TextTable table(list, std::array{headings::speaker, headings::path});
   if (table.has_header()) return some_recordings(recordings_by_name(table, true), list);
-  std::vector<Recording> recordings;
+  std::vector<RecordingRow> recordings;
   while (table.next()) add_enrolment_by_position(table, recordings);
   return some_recordings(std::move(recordings), list);
 }

@@ -12,7 +12,7 @@
 namespace earmark::lists {
 
 /// One side and time span of a file, as a list gives it.
-struct Recording {
+struct RecordingRow {
   std::string path;
   Side side = Side::unnamed;
   double start_s = 0;
@@ -24,14 +24,14 @@ struct Recording {
 };
 
 /// A table with a `path` column; without a header, `path [speaker [gender [line [session]]]]`.
-std::vector<Recording> parse_recordings(const ListText& list);
+std::vector<RecordingRow> parse_recordings(const ListText& list);
 
 /// NIST's `model [gender] file:A,file:B`, or a table with a header. The label `speaker` is the
 /// model.
-std::vector<Recording> parse_enrolment(const ListText& list);
+std::vector<RecordingRow> parse_enrolment(const ListText& list);
 
 /// Reads a span in seconds or [h:]m:s. An empty cell, or an end of -1, is the file's edge.
-void set_span(Recording& recording, const TextTable& table, std::string_view start,
+void set_span(RecordingRow& recording, const TextTable& table, std::string_view start,
               std::string_view end);
 
 }  // namespace earmark::lists

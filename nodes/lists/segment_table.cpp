@@ -38,13 +38,13 @@ const SegmentTable::Utterances& SegmentTable::utterances_in(const std::filesyste
     };
     utterances.recordings = parse_kaldi_folder(
         {load("wav.scp"), load("segments"), load("utt2spk"), load("spk2utt"), load("spk2gender")});
-    for (const Recording& recording : utterances.recordings)
+    for (const RecordingRow& recording : utterances.recordings)
       utterances.ids.add(recording.utterance);
   }
   return utterances;
 }
 
-const std::vector<Recording>* SegmentTable::kaldi_recordings(const std::filesystem::path& list) {
+const std::vector<RecordingRow>* SegmentTable::kaldi_recordings(const std::filesystem::path& list) {
   const bool is_folder = is_directory(list);
   if (!is_folder && list.filename() != "wav.scp") return nullptr;
   const auto& recordings = utterances_in(is_folder ? list : list.parent_path()).recordings;
@@ -54,7 +54,7 @@ const std::vector<Recording>* SegmentTable::kaldi_recordings(const std::filesyst
   return &recordings;
 }
 
-graph::Segment SegmentTable::locate(const Recording& row, const std::filesystem::path& folder) {
+graph::Segment SegmentTable::locate(const RecordingRow& row, const std::filesystem::path& folder) {
   audio::Source source{.path = row.path, .start_s = row.start_s, .end_s = row.end_s};
   if (row.side != Side::unnamed) source.channel = static_cast<int>(row.side);
   if (!row.is_command) {
@@ -78,14 +78,14 @@ graph::Segment SegmentTable::locate(const Recording& row, const std::filesystem:
   return segment;
 }
 
-graph::Segment SegmentTable::resolve(const Recording& row, const std::filesystem::path& list) {
+graph::Segment SegmentTable::resolve(const RecordingRow& row, const std::filesystem::path& list) {
   const std::filesystem::path own =
       !row.utterance.empty() && is_directory(list) ? list : list.parent_path();
   if (!row.utterance.empty() || row.start_s > 0 || row.end_s) return locate(row, own);
   for (const std::filesystem::path& folder : {own, access_.folder.empty() ? own : access_.folder}) {
     const Utterances& utterances = utterances_in(folder);
     if (const auto found = utterances.ids.find(row.path)) {
-      Recording utterance = utterances.recordings[*found];
+      RecordingRow utterance = utterances.recordings[*found];
       if (utterance.side == Side::unnamed) utterance.side = row.side;
       return locate(utterance, folder);
     }
@@ -93,7 +93,7 @@ graph::Segment SegmentTable::resolve(const Recording& row, const std::filesystem
   return locate(row, own);
 }
 
-graph::SegmentId SegmentTable::add(const Recording& row, const std::filesystem::path& list) {
+graph::SegmentId SegmentTable::add(const RecordingRow& row, const std::filesystem::path& list) {
   graph::Segment segment = resolve(row, list);
   const std::uint32_t id = places_.add(place_of(segment));
   if (id < segments.size()) return graph::SegmentId{id};

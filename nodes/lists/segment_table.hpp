@@ -19,14 +19,14 @@ class SegmentTable {
   explicit SegmentTable(const AudioAccess& access);
 
   /// The utterances of a Kaldi data folder, or of its wav.scp; null for any other path.
-  const std::vector<Recording>* kaldi_recordings(const std::filesystem::path& list);
+  const std::vector<RecordingRow>* kaldi_recordings(const std::filesystem::path& list);
 
   /// The segment for a row of `list`, whose path may also be an utterance's id in a Kaldi folder:
   /// the audio folder, or the list's own.
-  graph::Segment resolve(const Recording& row, const std::filesystem::path& list);
+  graph::Segment resolve(const RecordingRow& row, const std::filesystem::path& list);
 
   /// Adds that segment unless it is there already, and notes a problem if it has no audio.
-  graph::SegmentId add(const Recording& row, const std::filesystem::path& list);
+  graph::SegmentId add(const RecordingRow& row, const std::filesystem::path& list);
 
   std::vector<graph::Segment> segments;
   std::vector<ListProblem> problems;
@@ -34,10 +34,10 @@ class SegmentTable {
  private:
   struct Utterances {
     Names ids;
-    std::vector<Recording> recordings;
+    std::vector<RecordingRow> recordings;
   };
   const Utterances& utterances_in(const std::filesystem::path& folder);
-  graph::Segment locate(const Recording& row, const std::filesystem::path& folder);
+  graph::Segment locate(const RecordingRow& row, const std::filesystem::path& folder);
 
   AudioAccess access_;
   AudioFinder finder_;

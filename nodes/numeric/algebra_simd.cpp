@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "graph/parallel.hpp"
 #include "nodes/numeric/algebra.hpp"
-#include "nodes/numeric/parallel.hpp"
 #include "nodes/numeric/simd_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -156,13 +156,14 @@ Matrix multiply_transposed(const Matrix& a, const Matrix& b) {
   // Square blocks whose rows stay in the cache together.
   const std::size_t side = std::clamp<std::size_t>(8192 / (a.columns() + 1), 2, 16) * 12;
   const std::size_t across = (b.rows() + side - 1) / side;
-  for_each_block((a.rows() + side - 1) / side * across, 1, [&](std::size_t block, std::size_t) {
-    const std::size_t i = block / across * side;
-    const std::size_t j = block % across * side;
-    const auto kernel = HWY_DYNAMIC_DISPATCH(dot_rows);
-    kernel(a.row(i).data(), std::min(side, a.rows() - i), b.row(j).data(),
-           std::min(side, b.rows() - j), a.columns(), &product(i, j), b.rows());
-  });
+  graph::for_each_block(
+      (a.rows() + side - 1) / side * across, 1, [&](std::size_t block, std::size_t) {
+        const std::size_t i = block / across * side;
+        const std::size_t j = block % across * side;
+        const auto kernel = HWY_DYNAMIC_DISPATCH(dot_rows);
+        kernel(a.row(i).data(), std::min(side, a.rows() - i), b.row(j).data(),
+               std::min(side, b.rows() - j), a.columns(), &product(i, j), b.rows());
+      });
   return product;
 }
 
@@ -183,7 +184,7 @@ std::vector<float> normalise_log_columns(Matrix& logs) {
   if (logs.rows() == 0) throw std::runtime_error("cannot normalise columns with nothing in them");
   std::vector<float> log_sums(logs.columns());
   const auto kernel = HWY_DYNAMIC_DISPATCH(normalise_columns);
-  for_each_block(logs.columns(), 16384, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(logs.columns(), 16384, [&](std::size_t begin, std::size_t end) {
     kernel(&logs(0, begin), logs.rows(), logs.columns(), end - begin, &log_sums[begin]);
   });
   return log_sums;

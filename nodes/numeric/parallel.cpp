@@ -12,7 +12,7 @@ namespace {
 /// Only a hint: a kernel before Linux 5.14 turns it down, and maps each page when it is written.
 void map_pages(float* first, std::size_t count) {
   static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  for_each_block(count, floats_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(count, floats_per_block, [&](std::size_t begin, std::size_t end) {
     void* start = first + begin;
     std::size_t bytes = (end - begin) * sizeof(float);
     if (std::align(page, page, start, bytes)) {
@@ -22,8 +22,6 @@ void map_pages(float* first, std::size_t count) {
 }
 
 }  // namespace
-
-std::size_t core_count() { return graph::thread_count(); }
 
 void make_room(std::vector<float>& values, std::size_t size, std::size_t capacity) {
   if (size <= values.size()) return;

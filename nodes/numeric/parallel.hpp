@@ -8,14 +8,8 @@
 
 namespace earmark::numeric {
 
-using graph::for_each_block;
-using graph::for_each_job;
-
 /// A block for a pass that does little with each value: 4 MiB.
 inline constexpr std::size_t floats_per_block = std::size_t{1} << 20;
-
-/// How many threads for_each_block() may use.
-std::size_t core_count();
 
 /// Makes it cheap to append until `values` holds `size`, by having idle cores fetch the fresh
 /// memory. If the values must move for that, they get `capacity`.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::numeric {
 
@@ -16,7 +16,7 @@ Matrix Tdnn::operator()(const Matrix& frames) const {
   constexpr std::size_t outputs_per_block = 384;  // Their values stay in the cache.
   const std::size_t step = stride();
   Matrix outputs((frames.rows() + step - 1) / step, layers.back().bias.size());
-  for_each_block(outputs.rows(), outputs_per_block, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(outputs.rows(), outputs_per_block, [&](std::size_t begin, std::size_t end) {
     std::vector<std::size_t> counts(layers.size() + 1, end - begin);
     for (std::size_t i = layers.size(); i-- > 0;) counts[i] = layers[i].frames_for(counts[i + 1]);
     const std::size_t context = (counts[0] - (end - begin) * step) / 2;

@@ -7,8 +7,8 @@
 #include <limits>
 #include <numbers>
 
+#include "graph/parallel.hpp"
 #include "nodes/features/transforms.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::sad {
 namespace {
@@ -134,7 +134,7 @@ Judged judge(const features::Features& energy, double nearby_s, auto bar_of) {
   const std::span<const float> values = energy.frames.values();
   const auto margin = static_cast<std::size_t>((5 * noise_reach_s + 2 * nearby_s) / energy.shift_s);
   Judged judged{Track(values.size()), Track(values.size()), Track(values.size())};
-  numeric::for_each_block(values.size(), 40 * margin + 1, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(values.size(), 40 * margin + 1, [&](std::size_t begin, std::size_t end) {
     const std::size_t first = begin - std::min(begin, margin);
     const Contour contour(values.subspan(first, std::min(values.size(), end + margin) - first),
                           energy.shift_s);

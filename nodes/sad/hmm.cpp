@@ -7,9 +7,9 @@
 #include <numbers>
 #include <utility>
 
+#include "graph/parallel.hpp"
 #include "nodes/features/transforms.hpp"
 #include "nodes/gmm/training.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::sad {
 namespace {
@@ -170,7 +170,7 @@ Observations::Observations(const features::Features& cepstra, const features::Fe
     throw std::runtime_error("the energy is not one finite column; connect a features.energy node");
   }
   const std::size_t stretches = std::max(1L, std::lround(cepstra.seconds() / stretch_s));
-  numeric::for_each_block(stretches, 1, [&](std::size_t i, std::size_t next) {
+  graph::for_each_block(stretches, 1, [&](std::size_t i, std::size_t next) {
     observe_stretch(cepstra.frames, levels, guide, i * count / stretches, next * count / stretches,
                     *this);
   });
@@ -178,7 +178,7 @@ Observations::Observations(const features::Features& cepstra, const features::Fe
 
 Speech Hmm::detect(const Observations& observations) const {
   std::vector<float> ratios(observations.evidence.size());
-  numeric::for_each_block(ratios.size(), 8192, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(ratios.size(), 8192, [&](std::size_t begin, std::size_t end) {
     weigh_frames(*this, observations, begin, std::span(ratios).subspan(begin, end - begin));
   });
   return {viterbi(ratios, leaving), observations.shift_s};
@@ -216,7 +216,7 @@ Hmm train_hmm(std::size_t count, const std::function<HmmExample(std::size_t)>& l
   std::optional<Hmm> hmm;
   for (std::size_t pass = 0; pass <= viterbi_passes; ++pass) {
     std::vector<Lesson> lessons(count);
-    numeric::for_each_block(count, 1, [&](std::size_t i, std::size_t) {
+    graph::for_each_block(count, 1, [&](std::size_t i, std::size_t) {
       HmmExample example = load(i);
       if (hmm && !example.labels_are_true) example.labels = hmm->detect(example.observations);
       lessons[i] = lesson_from(example.observations, example.labels, frames_each);

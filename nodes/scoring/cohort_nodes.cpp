@@ -1,9 +1,9 @@
 #include <set>
 
 #include "graph/node.hpp"
+#include "graph/parallel.hpp"
 #include "nodes/adaptation/enrolment_options.hpp"
 #include "nodes/gmm/examples.hpp"
-#include "nodes/numeric/parallel.hpp"
 #include "nodes/scoring/cohort.hpp"
 #include "nodes/scoring/ports.hpp"
 
@@ -25,7 +25,7 @@ class CohortBuilder {
         examples_(examples),
         ubm_(examples.load(0).share<gmm::Ubm>("ubm")),
         sources_(examples.size()) {
-    numeric::for_each_block(examples.size(), 1, [&](std::size_t i, std::size_t) {
+    graph::for_each_block(examples.size(), 1, [&](std::size_t i, std::size_t) {
       const graph::Segment& segment = *examples.segments[i];
       if (segment.labels.contains("copy")) return;
       const std::string speaker = graph::label(segment.labels, "speaker");
@@ -86,7 +86,7 @@ class CohortBuilder {
   ModelBank enrol(const std::vector<CohortRecipe>& recipes, gmm::Gender gender) const {
     const gmm::Mixture& background = ubm_->mixture(gender);
     ModelBank bank(background, recipes.size(), options_.precision);
-    numeric::for_each_block(recipes.size(), 1, [&](std::size_t m, std::size_t) {
+    graph::for_each_block(recipes.size(), 1, [&](std::size_t m, std::size_t) {
       std::vector<graph::Inputs> held;
       gmm::Alignments speech;
       for (const std::size_t i : recipes[m]) {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "graph/failure.hpp"
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::scoring {
 
@@ -62,7 +62,7 @@ std::vector<double> ModelBank::score(const gmm::Mixture& background, const gmm::
   constexpr std::size_t most_block_frames = 6000;
   const std::size_t blocks = (frames.size() + most_block_frames - 1) / most_block_frames;
   std::vector<std::vector<double>> totals(blocks, std::vector<double>(models_));
-  numeric::for_each_block(blocks, 1, [&](std::size_t block, std::size_t next) {
+  graph::for_each_block(blocks, 1, [&](std::size_t block, std::size_t next) {
     add_bank_ratios(layout_, background, frames, selection, block * frames.size() / blocks,
                     next * frames.size() / blocks, totals[block]);
   });

@@ -68,7 +68,8 @@ struct WorstCaseNode {
       for (const auto& trial : run) {
         const auto& comparison = trial.inputs.get<Comparison>("comparison");
         trials.push_back({comparison, comparison.anchor_score, trial.is_target});
-        const std::vector<float>& scores = trial.inputs.get<Voice>("voice").cohort_scores;
+        const std::vector<float>& scores =
+            trial.inputs.get<CentredEmbedding>("voice").cohort_scores;
         mean.resize(scores.size());
         numeric::add_scaled(mean, 1 / static_cast<float>(run.size()), scores);
       }
@@ -81,7 +82,7 @@ struct WorstCaseNode {
 
   std::shared_ptr<const WorstCase> allow;
 
-  Comparison operator()(const Comparison& comparison, const Voice& voice) const {
+  Comparison operator()(const Comparison& comparison, const CentredEmbedding& voice) const {
     return (*allow)(comparison, voice);
   }
 };

@@ -16,10 +16,10 @@ constexpr std::size_t few_voices = 12;
 constexpr double passing_share = 0.16;
 
 /// A recording of each voice, then a second of each, and so on.
-std::vector<const Recording*> members_of(const VoiceGroups& voices) {
+std::vector<const DomainExample*> members_of(const VoiceGroups& voices) {
   // In a cohort of very few voices, more would let a person outweigh everybody else.
   const std::size_t takes = voices.size() < few_voices ? 2 : 4;
-  std::vector<const Recording*> members;
+  std::vector<const DomainExample*> members;
   for (std::size_t take = 0; take < takes; ++take) {
     for (const auto& recordings : voices) {
       if (take < recordings.size()) members.push_back(recordings[take]);
@@ -28,10 +28,10 @@ std::vector<const Recording*> members_of(const VoiceGroups& voices) {
   return members;
 }
 
-std::vector<float> mean_of(std::span<const Recording* const> recordings,
-                           Embedding Recording::*which) {
+std::vector<float> mean_of(std::span<const DomainExample* const> recordings,
+                           Embedding DomainExample::*which) {
   std::vector<float> mean((recordings.front()->*which).values.size());
-  for (const Recording* recording : recordings) {
+  for (const DomainExample* recording : recordings) {
     numeric::add_scaled(mean, 1 / static_cast<float>(recordings.size()),
                         (recording->*which).values);
   }
@@ -73,7 +73,7 @@ Domain::Domain(const VoiceGroups& voices, std::size_t cohort_size) {
   people_.emplace(cosine_scale(voices));
 
   Observations distances(2);
-  for (const Recording* member : members) {
+  for (const DomainExample* member : members) {
     distances.add({1, 1 / member->texture.speech_s}, distance_of(member->texture));
   }
   const std::vector<double> line = least_squares(distances);
@@ -84,7 +84,7 @@ Domain::Domain(const VoiceGroups& voices, std::size_t cohort_size) {
   novelty_offset_ = novelty_of_most(members);
 }
 
-Domain Domain::meeting(std::span<const Recording> recordings, double same_voice) const {
+Domain Domain::meeting(std::span<const DomainExample> recordings, double same_voice) const {
   std::vector<Person> people;
   for (const auto& [embedding, texture] : recordings) {
     people.push_back({direction_of(embedding), unit_texture(texture), embedding.speech_s});
@@ -122,12 +122,12 @@ CosineScale Domain::cosine_scale(const VoiceGroups& voices) const {
 }
 
 void Domain::fit_centres(const Members& members) {
-  centre_ = mean_of(members, &Recording::embedding);
-  usual_texture_ = mean_of(members, &Recording::texture);
+  centre_ = mean_of(members, &DomainExample::embedding);
+  usual_texture_ = mean_of(members, &DomainExample::texture);
   texture_weights_.clear();
   for (std::size_t i = 0; i < usual_texture_.size(); ++i) {
     double variance = 0;
-    for (const Recording* member : members) {
+    for (const DomainExample* member : members) {
       variance += std::pow(member->texture.values[i] - usual_texture_[i], 2) / members.size();
     }
     texture_weights_.push_back(static_cast<float>(1 / std::sqrt(std::max(variance, 1.0))));
@@ -142,7 +142,7 @@ void Domain::loaded() const {
 
 double Domain::novelty_of_most(const Members& members) const {
   std::vector<double> novelties;
-  for (const Recording* member : members) novelties.push_back(novelty_of(member->texture));
+  for (const DomainExample* member : members) novelties.push_back(novelty_of(member->texture));
   return quantile(novelties, 0.95);
 }
 
@@ -176,12 +176,12 @@ std::vector<float> Domain::direction_of(const Embedding& embedding) const {
   return direction;
 }
 
-Voice Domain::place(const Embedding& embedding, const Embedding& texture, double same_voice,
-                    std::size_t nearest) const {
-  Voice voice{.direction = direction_of(embedding),
-              .nearest = nearest,
-              .speech_s = embedding.speech_s,
-              .novelty = novelty_of(texture)};
+CentredEmbedding Domain::place(const Embedding& embedding, const Embedding& texture,
+                               double same_voice, std::size_t nearest) const {
+  CentredEmbedding voice{.direction = direction_of(embedding),
+                         .nearest = nearest,
+                         .speech_s = embedding.speech_s,
+                         .novelty = novelty_of(texture)};
   voice.cohort_scores = cohort_.multiply(voice.direction);
   voice.cohort = CohortStatistics(voice.cohort_scores, nearest);
   // Twice the grouping's bar, since one cohort member decides and not an average.

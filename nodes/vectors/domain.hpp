@@ -46,7 +46,7 @@ struct ImpostorScale {
 };
 
 /// A segment, placed among a domain's voices.
-struct Voice {
+struct CentredEmbedding {
   static constexpr std::string_view port_name = "voice";
 
   std::vector<float> direction;  ///< From the domain's centre; unit length.
@@ -63,13 +63,13 @@ struct Voice {
   }
 };
 
-struct Recording {
+struct DomainExample {
   Embedding embedding;
   Embedding texture;
 };
 
 /// Recordings, grouped by whose voice they hold.
-using VoiceGroups = std::vector<std::vector<const Recording*>>;
+using VoiceGroups = std::vector<std::vector<const DomainExample*>>;
 
 /// What is usual in the training audio: its average voice, some of its voices, and its texture.
 /// Beside that, it keeps the people who were met in the user's own audio.
@@ -82,7 +82,7 @@ class Domain {
   Domain(const VoiceGroups& voices, std::size_t cohort_size);
 
   /// With the people in these unlabelled recordings too; see PeopleMet::with().
-  Domain meeting(std::span<const Recording> recordings, double same_voice) const;
+  Domain meeting(std::span<const DomainExample> recordings, double same_voice) const;
 
   /// As it was before it met anybody.
   Domain forgetting() const;
@@ -92,8 +92,8 @@ class Domain {
   std::vector<float> direction_of(const Embedding& embedding) const;
   double novelty_of(const Embedding& texture) const;
   /// See GroupingOptions for `same_voice`, and CohortStatistics for `nearest`.
-  Voice place(const Embedding& embedding, const Embedding& texture, double same_voice = 1,
-              std::size_t nearest = 0) const;
+  CentredEmbedding place(const Embedding& embedding, const Embedding& texture,
+                         double same_voice = 1, std::size_t nearest = 0) const;
 
   /// Set where release 0.1 made the centre and the cohort from unlabelled audio.
   std::optional<ImpostorScale> impostors;
@@ -106,7 +106,7 @@ class Domain {
   }
 
  private:
-  using Members = std::vector<const Recording*>;
+  using Members = std::vector<const DomainExample*>;
 
   void fit_centres(const Members& members);
   CosineScale cosine_scale(const VoiceGroups& voices) const;

@@ -12,7 +12,7 @@ struct EnrolVectorNode {
     spec.inputs({"voice"});
   }
 
-  SpeakerVector operator()(graph::Each<Voice> voices) const {
+  SpeakerVector operator()(graph::Each<CentredEmbedding> voices) const {
     SpeakerVector speaker;
     for (std::size_t i = 0; i < voices.size(); ++i) speaker.add(voices[i], {1, true});
     return speaker;
@@ -27,7 +27,8 @@ struct AdaptVectorNode {
     spec.inputs({"model", "voice", "weight"});
   }
 
-  SpeakerVector operator()(SpeakerVector speaker, const Voice& voice, graph::Weight weight) const {
+  SpeakerVector operator()(SpeakerVector speaker, const CentredEmbedding& voice,
+                           graph::Weight weight) const {
     speaker.add(voice, weight);
     return speaker;
   }
@@ -49,8 +50,8 @@ struct CompareNode {
                                   const graph::Development& development) {
     std::vector<KnownTrial> known;
     for (const auto& trial : development.run(graph::Feedback::off, {})) {
-      const Comparison comparison =
-          trial.inputs.get<SpeakerVector>("model").compare(trial.inputs.get<Voice>("voice"));
+      const Comparison comparison = trial.inputs.get<SpeakerVector>("model").compare(
+          trial.inputs.get<CentredEmbedding>("voice"));
       known.push_back({comparison, comparison.anchor_score, trial.is_target});
     }
     return ImpostorSpread(known);
@@ -59,7 +60,7 @@ struct CompareNode {
   Options options;
   std::shared_ptr<const ImpostorSpread> calibrated;
 
-  Comparison operator()(const SpeakerVector& speaker, const Voice& voice,
+  Comparison operator()(const SpeakerVector& speaker, const CentredEmbedding& voice,
                         graph::Part<Domain> domain) const {
     Comparison comparison = speaker.compare(voice);
     if (!calibrated) return comparison;

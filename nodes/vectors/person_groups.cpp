@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "graph/parallel.hpp"
 #include "nodes/numeric/algebra.hpp"
-#include "nodes/numeric/parallel.hpp"
 #include "nodes/vectors/embedding.hpp"
 
 namespace earmark::vectors {
@@ -17,7 +17,7 @@ using numeric::Matrix;
 /// A symmetric matrix from its elements under the diagonal.
 Matrix symmetric(std::size_t size, const auto& element) {
   Matrix made(size, size);
-  numeric::for_each_block(size, 32, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(size, 32, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       for (std::size_t j = 0; j < i; ++j)
         made(i, j) = made(j, i) = static_cast<float>(element(i, j));
@@ -174,7 +174,7 @@ class Grouping {
       shrinkages.push_back(static_cast<float>(scale_.shrinkage(one.speech_s)));
     }
     std::vector<Neighbourhood> around(size());
-    numeric::for_each_block(size(), 32, [&](std::size_t begin, std::size_t end) {
+    graph::for_each_block(size(), 32, [&](std::size_t begin, std::size_t end) {
       std::vector<float> row(size());
       for (std::size_t i = begin; i < end; ++i) {
         std::ranges::transform(cosines_.row(i), shrinkages, row.begin(), std::divides<>());

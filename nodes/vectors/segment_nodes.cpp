@@ -177,13 +177,13 @@ struct DomainNode {
         .after_training();
   }
 
-  static Recording load(const graph::Examples& examples, std::size_t i) {
+  static DomainExample load(const graph::Examples& examples, std::size_t i) {
     const graph::Inputs inputs = examples.load(i);
     return {inputs.get<Embedding>("embedding"), inputs.get<Embedding>("texture")};
   }
 
   static Domain fit(const Options& options, const graph::Examples& examples) {
-    std::deque<Recording> recordings;
+    std::deque<DomainExample> recordings;
     VoiceGroups voices;
     for (const Positions& positions : speakers_in(examples, originals_of(examples), 2000, 4)) {
       voices.emplace_back();
@@ -197,7 +197,7 @@ struct DomainNode {
 
   static Domain refit(const Options& options, const Domain& before,
                       const graph::Examples& examples) {
-    std::vector<Recording> recordings;
+    std::vector<DomainExample> recordings;
     for (const std::size_t i : gmm::spread(gmm::all_of(examples), 600)) {
       recordings.push_back(load(examples, i));
     }
@@ -210,7 +210,7 @@ struct DomainNode {
   Options options;
   std::shared_ptr<const Domain> domain;
 
-  Voice operator()(const Embedding& embedding, const Embedding& texture) const {
+  CentredEmbedding operator()(const Embedding& embedding, const Embedding& texture) const {
     return domain->place(embedding, texture, options.same_voice,
                          static_cast<std::size_t>(options.nearest.value_or(0)));
   }

@@ -17,13 +17,13 @@ constexpr double least_share_of_likeness = 0.55;
 /// Fewer neighbours than this may all be the speaker's own odd recordings.
 constexpr std::size_t neighbours_of_a_crowd = 8;
 
-float factor_in_sum(const Voice& voice, double weight) {
+float factor_in_sum(const CentredEmbedding& voice, double weight) {
   return static_cast<float>(weight * std::sqrt(reliability(voice.speech_s)));
 }
 
 }  // namespace
 
-void VoiceSum::add(const Voice& voice, double weight) {
+void VoiceSum::add(const CentredEmbedding& voice, double weight) {
   if (sum_.empty()) {
     sum_.resize(voice.direction.size());
     cohort_scores_.resize(voice.cohort_scores.size());
@@ -34,15 +34,17 @@ void VoiceSum::add(const Voice& voice, double weight) {
   cohort_ = CohortStatistics(cohort_scores_, voice.nearest);
 }
 
-double VoiceSum::dot(const Voice& voice) const { return numeric::long_dot(sum_, voice.direction); }
+double VoiceSum::dot(const CentredEmbedding& voice) const {
+  return numeric::long_dot(sum_, voice.direction);
+}
 
-double VoiceSum::score(double dot, const Voice& voice) const {
+double VoiceSum::score(double dot, const CentredEmbedding& voice) const {
   return ((dot - cohort_.mean) / cohort_.deviation +
           (dot / length_ - voice.cohort.mean) / voice.cohort.deviation) /
          2;
 }
 
-void SurroundingsSum::add(const Voice& voice, double weight, double length) {
+void SurroundingsSum::add(const CentredEmbedding& voice, double weight, double length) {
   const Surroundings& around = voice.surroundings.value();
   if (texture.empty()) {
     texture.resize(around.texture.size());
@@ -56,7 +58,7 @@ void SurroundingsSum::add(const Voice& voice, double weight, double length) {
   neighbours = {scores, neighbours_of(scores), around.scale.shrinkage(speech_s), length};
 }
 
-void UpdateVariety::add(const Voice& voice, double weight, double with_anchor,
+void UpdateVariety::add(const CentredEmbedding& voice, double weight, double with_anchor,
                         double with_updates) {
   if (updates_size_ > 0) {
     weight_ += weight;
@@ -72,7 +74,7 @@ bool UpdateVariety::is_too_varied() const {
          with_updates_ < least_share_of_likeness * with_anchor_;
 }
 
-void SpeakerVector::add(const Voice& voice, graph::Weight given) {
+void SpeakerVector::add(const CentredEmbedding& voice, graph::Weight given) {
   if (!(voice.speech_s > 0) ||
       !std::isfinite(numeric::long_dot(voice.direction, voice.direction))) {
     throw graph::NothingToUse("no speech that a model can learn from");
@@ -98,7 +100,7 @@ void SpeakerVector::add(const Voice& voice, graph::Weight given) {
   if (around_) around_->adapted.add(voice, weight, (adapted_ ? *adapted_ : anchor_).length());
 }
 
-Comparison SpeakerVector::compare(const Voice& voice) const {
+Comparison SpeakerVector::compare(const CentredEmbedding& voice) const {
   const VoiceSum& adapted = adapted_ ? *adapted_ : anchor_;
   const double anchor_dot = anchor_.dot(voice);
   const double adapted_dot = adapted_ ? adapted.dot(voice) : anchor_dot;

@@ -13,13 +13,13 @@ namespace earmark::vectors {
 /// follows it at no cost.
 class VoiceSum {
  public:
-  void add(const Voice& voice, double weight);
+  void add(const CentredEmbedding& voice, double weight);
 
   double length() const { return length_; }
-  double dot(const Voice& voice) const;
+  double dot(const CentredEmbedding& voice) const;
 
   /// The S-norm score of the voice that has this dot() with the sum.
-  double score(double dot, const Voice& voice) const;
+  double score(double dot, const CentredEmbedding& voice) const;
 
   /// Of its cosines with the training cohort.
   double cohort_deviation() const { return cohort_.deviation / length_; }
@@ -36,7 +36,7 @@ class VoiceSum {
 /// The surroundings of a VoiceSum, summed in the same way.
 struct SurroundingsSum {
   /// `length` is the sum's, with the voice in it.
-  void add(const Voice& voice, double weight, double length);
+  void add(const CentredEmbedding& voice, double weight, double length);
 
   std::vector<float> texture;  ///< The mean, by amount of speech.
   double speech_s = 0;
@@ -52,7 +52,7 @@ class UpdateVariety {
  public:
   /// The voice's cosine with the anchor over the anchor's shrinkage, and its dot product with the
   /// sum of the updates before it.
-  void add(const Voice& voice, double weight, double with_anchor, double with_updates);
+  void add(const CentredEmbedding& voice, double weight, double with_anchor, double with_updates);
 
   bool is_too_varied() const;
 
@@ -73,10 +73,10 @@ class SpeakerVector {
   static constexpr std::string_view port_name = "speaker vector";
 
   /// Only a confirmed voice, as an enrolment is, extends the anchor.
-  void add(const Voice& voice, graph::Weight given);
+  void add(const CentredEmbedding& voice, graph::Weight given);
 
   /// Its neighbour scores are not yet on the calibrated scale.
-  Comparison compare(const Voice& voice) const;
+  Comparison compare(const CentredEmbedding& voice) const;
 
   void fields(auto& visit) {
     OptionalPair<VoiceSum, Around> optional{adapted_, around_};

@@ -3,8 +3,8 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
+#include "graph/parallel.hpp"
 #include "nodes/numeric/algebra.hpp"
-#include "nodes/numeric/parallel.hpp"
 #include "nodes/numeric/random.hpp"
 
 namespace earmark::vectors {
@@ -15,7 +15,7 @@ using numeric::Matrix;
 /// weights (m x n) times rows (n x d).
 Matrix combine_rows(const Matrix& weights, const Matrix& rows) {
   Matrix sums(weights.rows(), rows.columns());
-  numeric::for_each_block(sums.rows(), 8, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(sums.rows(), 8, [&](std::size_t begin, std::size_t end) {
     for (std::size_t r = 0; r < rows.rows(); ++r) {
       for (std::size_t s = begin; s < end; ++s) {
         numeric::add_scaled(sums.row(s), weights(s, r), rows.row(r));

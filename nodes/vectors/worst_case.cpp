@@ -57,7 +57,8 @@ WorstCase::WorstCase(std::span<const KnownTrial> plain, std::span<const Distorte
   distortion_weights_ = logistic_regression(signs, 0.5);
 }
 
-double WorstCase::score_of(double cosine, const Comparison& comparison, const Voice& voice) const {
+double WorstCase::score_of(double cosine, const Comparison& comparison,
+                           const CentredEmbedding& voice) const {
   const WorstCaseOptions& options = worst_case_options;
   const ImpostorScale usual = usual_.scale_at(comparison.reliability);
   const auto in = [&](const Condition& condition) {
@@ -84,7 +85,7 @@ double WorstCase::score_of(double cosine, const Comparison& comparison, const Vo
   return score;
 }
 
-Comparison WorstCase::operator()(Comparison comparison, const Voice& voice) const {
+Comparison WorstCase::operator()(Comparison comparison, const CentredEmbedding& voice) const {
   const WorstCaseOptions& options = worst_case_options;
   const double odds_against =
       (1 - options.prior) / options.prior *

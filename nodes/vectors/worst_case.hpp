@@ -49,7 +49,7 @@ class WorstCase {
   /// Without neighbours, it sets the comparison's distortion and worst-case score. With them, it
   /// raises each score to the worst case's where that is higher, so that a person who fills the
   /// cohort is not lost, and on undistorted audio half of the way to the training cohort's.
-  Comparison operator()(Comparison comparison, const Voice& voice) const;
+  Comparison operator()(Comparison comparison, const CentredEmbedding& voice) const;
 
   void fields(auto& visit) { visit(usual_, conditions_, distortion_weights_); }
 
@@ -62,7 +62,7 @@ class WorstCase {
     void fields(auto& visit) { visit(cosines, shared_texture, collapse); }
   };
 
-  double score_of(double cosine, const Comparison& comparison, const Voice& voice) const;
+  double score_of(double cosine, const Comparison& comparison, const CentredEmbedding& voice) const;
 
   ImpostorSpread usual_;
   std::vector<Condition> conditions_;

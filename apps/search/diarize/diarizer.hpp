@@ -12,7 +12,7 @@
 namespace earmark::diarize {
 
 /// One person in a recording.
-struct Person {
+struct Participant {
   std::string speaker;  ///< Their name in the database; empty for a stranger.
   double talk_s = 0;
 };
@@ -27,9 +27,9 @@ struct SpokenTurn {
 struct Conversation {
   std::string path;
 
-  std::vector<Person> people;     ///< By window, then side, then first appearance.
-  std::vector<SpokenTurn> turns;  ///< In order of their starts.
-  bool has_failed = false;        ///< Then it has no people, and the observer has been told why.
+  std::vector<Participant> people;  ///< By window, then side, then first appearance.
+  std::vector<SpokenTurn> turns;    ///< In order of their starts.
+  bool has_failed = false;          ///< Then it has no people, and the observer has been told why.
 
   /// The speaker's name, or else such as "voice2".
   std::string label_of(std::size_t person) const;

@@ -187,6 +187,12 @@ void Database::renew_search(Speaker& speaker) {
   run("UPDATE speakers SET edition = ? WHERE id = ?", speaker.edition, speaker.id);
 }
 
+void Database::renew_all_searches() {
+  Transaction transaction(*this, Transaction::Mode::write);
+  for (Speaker& speaker : speakers()) renew_search(speaker);
+  transaction.commit();
+}
+
 void Database::revise(Speaker& speaker) {
   run("UPDATE speakers SET revision = ? WHERE id = ?", ++speaker.revision, speaker.id);
   run("DELETE FROM states WHERE speaker = ?", speaker.id);

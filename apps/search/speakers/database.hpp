@@ -46,6 +46,8 @@ class Database : public Connection {
   std::int64_t edition();
   /// Has the next scan look for this speaker in the audio that it has been through.
   void renew_search(Speaker& speaker);
+  /// The same for every speaker, in a transaction of its own.
+  void renew_all_searches();
   /// Notes that the speaker's journal now gives another model.
   void revise(Speaker& speaker);
 

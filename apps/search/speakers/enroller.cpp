@@ -7,7 +7,7 @@
 #include "apps/search/speakers/same_speech.hpp"
 #include "apps/search/speakers/second_names.hpp"
 #include "apps/search/speakers/voice_choice.hpp"
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::speakers {
 namespace {
@@ -154,7 +154,7 @@ void Enroller::refuse_strangers(const Speaker& speaker, Lot& lot) {
   }
   const graph::Model& judge = judges_[speaker.name];
   std::vector<TrialResult> trials(lot.size());
-  numeric::for_each_block(trials.size(), 1, [&](std::size_t i, std::size_t) {
+  graph::for_each_block(trials.size(), 1, [&](std::size_t i, std::size_t) {
     const graph::Values speech = scorer_->values_of(lot[i].voiceprint);
     trials[i] = scorer_->compare(judge, speech);
   });

@@ -15,7 +15,7 @@ std::vector<graph::Segment> listed_segments(const std::filesystem::path& list,
   }
   lists::SegmentTable table(access);
   std::vector<graph::Segment> segments;
-  for (const lists::Recording& row : lists::parse_enrolment(lists::load_list(list))) {
+  for (const lists::RecordingRow& row : lists::parse_enrolment(lists::load_list(list))) {
     segments.push_back(table.resolve(row, list));
     segments.back().labels = row.labels;
   }

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::speakers {
 
@@ -57,7 +57,7 @@ void Models::load(std::span<const Speaker> speakers, OnFailure on_failure) {
   models_.clear();
   for (const Profile& profile : profiles_) models_.push_back(&profile.model);
 
-  numeric::for_each_block(missing.size(), 1, [&](std::size_t i, std::size_t) {
+  graph::for_each_block(missing.size(), 1, [&](std::size_t i, std::size_t) {
     Profile& profile = *missing[i];
     if (!restore(profile)) profile.failure = graph::failure_of([&] { replay(profile); });
   });

@@ -9,7 +9,7 @@
 #include "apps/search/speakers/models.hpp"
 #include "apps/search/speakers/own_speech.hpp"
 #include "apps/search/speakers/scored_speech.hpp"
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::speakers {
 namespace {

@@ -12,7 +12,7 @@ using Shares = std::vector<std::pair<std::string, double>>;
 
 /// A run's figures as they are reported.
 struct Figures {
-  Figures(const Findings& findings, const Measurement& run)
+  Figures(const Timings& findings, const Measurement& run)
       : real_time(findings.workload.audio_s / run.wall_s),
         speed_up(findings.runs.front().wall_s / run.wall_s),
         efficiency(speed_up * findings.runs.front().threads / run.threads),
@@ -43,7 +43,7 @@ std::string percent_text(double share, int decimals) {
   return fmt::format("{:.{}f}%", 100 * share, decimals);
 }
 
-report::Table speed_table(const Findings& findings) {
+report::Table speed_table(const Timings& findings) {
   const graph::Job& job = findings.workload.job;
   report::Table table{
       fmt::format("{}: {:.1f} minutes of audio in {} segments", build_description(),
@@ -63,7 +63,7 @@ report::Table speed_table(const Findings& findings) {
   return table;
 }
 
-report::Table share_table(const Findings& findings) {
+report::Table share_table(const Timings& findings) {
   const Measurement& run = findings.runs.front();
   const Figures figures(findings, run);
   report::Table table{
@@ -79,7 +79,7 @@ report::Table share_table(const Findings& findings) {
 
 }  // namespace
 
-std::string text_of(const Findings& findings) {
+std::string text_of(const Timings& findings) {
   std::string text = text_of(speed_table(findings)) + "\n" + text_of(share_table(findings));
   if (const auto& simulation = findings.simulation) {
     text += fmt::format("\nSimulation of {} threads, with nodes that wait: {} efficiency\n",
@@ -88,7 +88,7 @@ std::string text_of(const Findings& findings) {
   return text;
 }
 
-std::string json_of(const Findings& findings) {
+std::string json_of(const Timings& findings) {
   using Json = nlohmann::ordered_json;
   const graph::Job& job = findings.workload.job;
   const bool with_trials = has_trials(findings.work.system.pipeline);

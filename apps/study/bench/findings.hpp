@@ -9,7 +9,7 @@
 namespace earmark::bench {
 
 /// Speed-ups are against the first run.
-struct Findings {
+struct Timings {
   const Work& work;
   const Workload& workload;
   std::vector<Measurement> runs;
@@ -17,9 +17,9 @@ struct Findings {
 };
 
 /// Tables for a terminal, with the shares of the first run.
-std::string text_of(const Findings& findings);
+std::string text_of(const Timings& findings);
 
 /// An object a line: one for each run, then one for a simulation.
-std::string json_of(const Findings& findings);
+std::string json_of(const Timings& findings);
 
 }  // namespace earmark::bench

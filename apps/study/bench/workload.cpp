@@ -5,13 +5,13 @@
 
 #include "apps/study/bench/babble.hpp"
 #include "graph/bound_node.hpp"
+#include "graph/parallel.hpp"
 #include "nodes/audio/limits.hpp"
 #include "nodes/audio/load.hpp"
 #include "nodes/audio/walker.hpp"
 #include "nodes/audio/windows.hpp"
 #include "nodes/audio/write_wav.hpp"
 #include "nodes/channel/line_simulator.hpp"
-#include "nodes/numeric/parallel.hpp"
 
 namespace earmark::bench {
 namespace {
@@ -57,7 +57,7 @@ Workload made_workload(double audio_s, int rate_hz) {
   Workload made{.audio_s = audio_s};
   auto& segments = made.job.segments;
   segments.resize(static_cast<std::size_t>(std::ceil(audio_s / 30)));
-  numeric::for_each_block(segments.size(), 1, [&](std::size_t call, std::size_t) {
+  graph::for_each_block(segments.size(), 1, [&](std::size_t call, std::size_t) {
     const std::size_t speaker = call / segments_per_model;
     const std::string name = fmt::format("call{}.wav", call);
     const audio::Waveform sound = babble(speaker, call, audio_s / segments.size(), rate_hz);
@@ -99,7 +99,7 @@ Workload found_workload(const std::vector<std::string>& paths, double most_s, au
 
 Workload listed_workload(graph::Job job, audio::Rate rate) {
   std::vector<double> lengths_s(job.segments.size());
-  numeric::for_each_block(lengths_s.size(), 1, [&](std::size_t i, std::size_t) {
+  graph::for_each_block(lengths_s.size(), 1, [&](std::size_t i, std::size_t) {
     const auto& source = std::any_cast<const audio::Source&>(job.segments[i].source);
     // The timed run reports a failure.
     graph::failure_of([&] { lengths_s[i] = audio::load(source, rate).seconds(); });

@@ -5,7 +5,7 @@
 #include <functional>
 #include <random>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::evaluation {
 namespace {
@@ -122,7 +122,7 @@ Summary summarise(std::span<const KeyedTrial> ascending, const scoring::Tradeoff
   const auto groups = deal_groups(ascending, unit_of_model, unit_sums, units, bins, random);
   const std::uint64_t first_seed = random();
   std::vector<MetricValues> replicates(resampling.replicates);
-  numeric::for_each_block(replicates.size(), 50, [&](std::size_t begin, std::size_t end) {
+  graph::for_each_block(replicates.size(), 50, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       replicates[i] = draw_replicate(groups, bins, costs, first_seed + i);
     }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "nodes/numeric/parallel.hpp"
+#include "graph/parallel.hpp"
 
 namespace earmark::evaluation {
 namespace {
@@ -18,7 +18,7 @@ void sort_by_score(std::span<KeyedTrial> trials) {
   const std::size_t half = trials.size() / 2;
   std::ranges::nth_element(trials, trials.begin() + static_cast<std::ptrdiff_t>(half), {},
                            &KeyedTrial::score);
-  numeric::for_each_job(
+  graph::for_each_job(
       2, [&](std::size_t i) { sort_by_score(i == 0 ? trials.first(half) : trials.subspan(half)); });
 }
 

@@ -1,10 +1,15 @@
 #include "apps/study/sweep/calls.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <set>
 
 #include "graph/error.hpp"
+#include "graph/files.hpp"
+#include "graph/parallel.hpp"
 #include "nodes/audio/limits.hpp"
 #include "nodes/audio/load.hpp"
+#include "nodes/audio/write_wav.hpp"
 #include "nodes/lists/segment_table.hpp"
 
 namespace earmark::study {
@@ -21,6 +26,28 @@ void check_call(const PlannedCall& call) {
   if (!call.line.empty() && call.line != no_line) channel::line_kind_named(call.line);
 }
 
+/// Where each call goes, in a folder that now exists. None of them is a file that a call reads.
+std::vector<std::string> places_for(std::span<const PlannedCall> calls,
+                                    const std::filesystem::path& folder) {
+  std::set<std::filesystem::path> inputs;
+  std::error_code error;
+  for (const PlannedCall& call : calls) {
+    for (const audio::Source& part : call.parts) {
+      inputs.insert(std::filesystem::weakly_canonical(part.path, error));
+    }
+  }
+  create_directories(folder, error);
+  if (error) graph::fail("cannot make the folder {}: {}", folder.string(), error.message());
+  std::vector<std::string> places;
+  for (const PlannedCall& call : calls) {
+    const std::string& place = places.emplace_back(folder / (call.name + ".wav"));
+    if (inputs.contains(std::filesystem::weakly_canonical(place))) {
+      graph::fail("{} is one of the list's recordings; choose another --out", place);
+    }
+  }
+  return places;
+}
+
 }  // namespace
 
 std::vector<PlannedCall> plan_calls(const std::filesystem::path& list,
@@ -28,7 +55,7 @@ std::vector<PlannedCall> plan_calls(const std::filesystem::path& list,
   lists::SegmentTable table(access);
   lists::Names names;
   std::vector<PlannedCall> calls;
-  for (const lists::Recording& row : lists::parse_recordings(lists::load_list(list))) {
+  for (const lists::RecordingRow& row : lists::parse_recordings(lists::load_list(list))) {
     const auto source = std::any_cast<audio::Source>(table.resolve(row, list).source);
     const std::string named = graph::label(row.labels, "call");
     const PlannedCall call{
@@ -69,6 +96,32 @@ SimulatedCall simulate_call(const PlannedCall& call, std::uint64_t seed) {
                                                    : channel::line_kind_named(call.line);
   return {simulate_line(joined, kind, own_seed),
           std::string(channel::line_kind_names.at(static_cast<std::size_t>(kind)))};
+}
+
+std::vector<WrittenCall> write_calls(std::span<const PlannedCall> calls,
+                                     const std::filesystem::path& folder, std::uint64_t seed,
+                                     graph::Observer& observer) {
+  const std::vector<std::string> places = places_for(calls, folder);
+  std::vector<std::string> lines(calls.size());
+  std::atomic<std::size_t> done = 0;
+  graph::for_each_block(calls.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
+    std::optional<SimulatedCall> call;
+    try {
+      call = simulate_call(calls[i], seed);
+    } catch (const std::runtime_error& error) {
+      observer.failure("call " + calls[i].name, error.what());
+    }
+    if (call) {
+      graph::write_file(places[i], audio::wav_bytes({&call->audio, 1}));
+      lines[i] = call->line;
+    }
+    observer.progress("calls", ++done, calls.size());
+  });
+  std::vector<WrittenCall> written;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (!lines[i].empty()) written.push_back({places[i], lines[i]});
+  }
+  return written;
 }
 
 }  // namespace earmark::study

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/observer.hpp"
 #include "nodes/audio/source.hpp"
 #include "nodes/channel/line_simulator.hpp"
 #include "nodes/lists/jobs.hpp"
@@ -31,5 +32,15 @@ struct SimulatedCall {
 
 /// The result depends on the samples, the kind of line and the seed alone.
 SimulatedCall simulate_call(const PlannedCall& call, std::uint64_t seed);
+
+struct WrittenCall {
+  std::string path;
+  std::string line;
+};
+
+/// Simulates the calls into WAV files, and returns those that did not fail.
+std::vector<WrittenCall> write_calls(std::span<const PlannedCall> calls,
+                                     const std::filesystem::path& folder, std::uint64_t seed,
+                                     graph::Observer& observer);
 
 }  // namespace earmark::study

@@ -27,9 +27,9 @@ std::string trials_in(const std::string& text) {
   return all;
 }
 
-std::string shown(const std::vector<Recording>& recordings) {
+std::string shown(const std::vector<RecordingRow>& recordings) {
   std::string all;
-  for (const Recording& recording : recordings) {
+  for (const RecordingRow& recording : recordings) {
     all += fmt::format("{}|{}", recording.path, name_of(recording.side));
     for (const auto& label : recording.labels) all += '|' + label.second;
     all += ';';

@@ -25,7 +25,7 @@ TEST_CASE("an uncertain update leaves the anchor alone, and a certain one extend
   const std::vector<float> impostor = home.new_speaker();
   SpeakerVector model;
   model.add(home.voice_in(domain, speaker), {1, true});
-  const Voice test = home.voice_in(domain, impostor);
+  const CentredEmbedding test = home.voice_in(domain, impostor);
   const Comparison before = model.compare(test);
   CHECK(before.adapted_score == before.anchor_score);
 
@@ -45,9 +45,9 @@ TEST_CASE("an uncertain update leaves the anchor alone, and a certain one extend
 TEST_CASE("a sum's normalisation equals that of scoring the sum against the cohort afresh") {
   Population home(1, 0);
   const Domain domain = home.domain();
-  const Voice first = home.voice_in(domain, home.new_speaker());
-  const Voice second = home.voice_in(domain, home.new_speaker());
-  const Voice test = home.voice_in(domain, home.new_speaker());
+  const CentredEmbedding first = home.voice_in(domain, home.new_speaker());
+  const CentredEmbedding second = home.voice_in(domain, home.new_speaker());
+  const CentredEmbedding test = home.voice_in(domain, home.new_speaker());
   VoiceSum sum;
   sum.add(first, 1);
   sum.add(second, 0.5);
@@ -64,7 +64,7 @@ TEST_CASE("a sum's normalisation equals that of scoring the sum against the coho
 
 TEST_CASE("an empty or non-finite segment leaves a model untouched") {
   Population home(1, 0);
-  Voice voice = home.voice_in(home.domain(), home.new_speaker());
+  CentredEmbedding voice = home.voice_in(home.domain(), home.new_speaker());
   SpeakerVector model;
   model.add(voice, {1, true});
   const std::string before = graph::to_bytes(model);

@@ -48,7 +48,7 @@ TEST_CASE("neighbours bring strangers back to scale, whoever fills the audio") {
   CHECK(share_of(trials_in(away, shipped, false),
                  [](const Comparison& one) { return one.anchor_score > 3; }) > 0.5);
 
-  std::vector<Recording> sample;
+  std::vector<DomainExample> sample;
   std::size_t people = 30;
   SUBCASE("many voices") { away.add_speakers(sample, 30, 3); }
   SUBCASE("three voices fill 80%") {
@@ -75,7 +75,7 @@ TEST_CASE("neighbours bring strangers back to scale, whoever fills the audio") {
 TEST_CASE("people from other conditions are nobody's neighbours") {
   Population home(1, 0);
   Population away(2, 0.6F);
-  std::vector<Recording> sample;
+  std::vector<DomainExample> sample;
   home.add_speakers(sample, 60, 1);
   away.add_speakers(sample, 3, 1);
   const Domain met = home.domain().meeting(sample, one_voice);
@@ -89,7 +89,7 @@ TEST_CASE("a full cohort stays bounded, takes in a new condition and keeps some 
   const Domain shipped = Population(1, 0).domain();
   Domain met = shipped;
   for (Population* people : {&first, &second}) {
-    std::vector<Recording> sample;
+    std::vector<DomainExample> sample;
     people->add_speakers(sample, 260, 1);
     met = met.meeting(sample, one_voice);
     CHECK(met.people_met() == neighbour_options.most_people);
@@ -144,7 +144,7 @@ TEST_CASE("a model that its neighbours match is many people, and goes by them al
   const auto is_many = [&](const Comparison& one) { return allow(one, {}).is_many_people; };
   for (const float offset : {0.2F, 0.9F}) {
     Population away(3, offset, 10);
-    std::vector<Recording> sample;
+    std::vector<DomainExample> sample;
     away.add_speakers(sample, 40, 1);
     const auto strangers = trials_in(away, shipped.meeting(sample, one_voice), false);
     CHECK(share_of(strangers, is_many) == (offset > 0.5F ? 1 : 0));
@@ -160,12 +160,12 @@ TEST_CASE("a model that has learnt strangers is too varied to be one person") {
   Population home(1, 0);
   const Domain domain = home.domain();
   const std::vector<float> speaker = home.new_speaker();
-  const Voice enrolment = home.voice_in(domain, speaker);
+  const CentredEmbedding enrolment = home.voice_in(domain, speaker);
   SpeakerVector own;
   own.add(enrolment, {1, true});
   SpeakerVector mixed = own;
   for (int updates = 0; updates < 8;) {
-    const Voice stranger = home.voice_in(domain, home.new_speaker());
+    const CentredEmbedding stranger = home.voice_in(domain, home.new_speaker());
     if (mixed.compare(stranger).cosine < 0.08) continue;
     mixed.add(stranger, {0.9});
     own.add(home.voice_in(domain, speaker), {0.9});

@@ -20,8 +20,8 @@ class Population {
 
   std::vector<float> new_speaker() { return draw(0.55F); }
 
-  Recording recording_of(const std::vector<float>& speaker) {
-    Recording made{{draw(1), 20}, {draw(std::numbers::sqrt3_v<float>), 20}};
+  DomainExample recording_of(const std::vector<float>& speaker) {
+    DomainExample made{{draw(1), 20}, {draw(std::numbers::sqrt3_v<float>), 20}};
     for (std::size_t i = 0; i < dimensions; ++i) {
       made.embedding.values[i] += offset_[i] + speaker[i];
       made.texture.values[i] += texture_offset_[i];
@@ -29,23 +29,23 @@ class Population {
     return made;
   }
 
-  void add_speakers(std::vector<Recording>& recordings, int speakers, int each) {
+  void add_speakers(std::vector<DomainExample>& recordings, int speakers, int each) {
     for (int i = 0; i < speakers; ++i) {
       const std::vector<float> speaker = new_speaker();
       for (int take = 0; take < each; ++take) recordings.push_back(recording_of(speaker));
     }
   }
 
-  Voice voice_in(const Domain& domain, const std::vector<float>& speaker) {
-    const Recording made = recording_of(speaker);
+  CentredEmbedding voice_in(const Domain& domain, const std::vector<float>& speaker) {
+    const DomainExample made = recording_of(speaker);
     return domain.place(made.embedding, made.texture);
   }
 
   Domain domain() {
-    std::vector<Recording> recordings;
+    std::vector<DomainExample> recordings;
     add_speakers(recordings, 100, 1);
     VoiceGroups voices;
-    for (const Recording& recording : recordings) voices.push_back({&recording});
+    for (const DomainExample& recording : recordings) voices.push_back({&recording});
     return {voices, 100};
   }
 
