@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(earmark VERSION 0.1.0 LANGUAGES CXX
+project(earmark VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Streaming speaker recognition with models that keep learning")
 
 option(EARMARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -50,6 +50,6 @@ endwhile()
 
 set(configuration ${CMAKE_INSTALL_LIBDIR}/cmake/earmark)
 install(EXPORT earmark-targets NAMESPACE earmark:: DESTINATION ${configuration})
-write_basic_package_version_file(earmark-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(earmark-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/earmark-config.cmake cmake/linked_libraries.cmake
               ${PROJECT_BINARY_DIR}/earmark-config-version.cmake DESTINATION ${configuration})
