@@ -26,9 +26,11 @@ Sequencer::Orders InOrder::take_orders() {
 
   const bool has_room = waiting_bytes_ <= options_.waiting_bytes;
   while (!unread_.empty()) {
-    // When all that waits is behind one input, only reading that one makes room.
+    // When all that waits is behind one input, only reading its next few parts makes room.
     const Position first = unread_.begin()->first;
-    const bool makes_room = first.first == next_.first && !has_turn_out_;
+    const bool makes_room = first.first == next_.first &&
+                            first.second < next_.second + options_.parts_under_way &&
+                            !has_turn_out_;
     const bool has_place = parts_under_way_ < options_.parts_under_way;
     if (!has_place || !(has_room || makes_room)) break;
     orders_.reads.push_back(std::move(unread_.extract(first).mapped()));
