@@ -110,7 +110,8 @@ class FlowGraph {
       next->part = item->part + 1;
       sequencer_.try_put([this, next] { state_.add_unread(next); });
     }
-    const auto consignment = std::make_shared<Consignment>(item);
+    const auto consignment = std::make_shared<Consignment>();
+    consignment->item = item;
     recording_.send(consignment, item->windows);
     segment_.send(consignment, item->segments);
     arrive(*consignment);

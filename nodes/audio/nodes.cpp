@@ -44,7 +44,7 @@ struct Decode {
   graph::Shared<Waveform> operator()(const graph::Segment& segment, graph::Notes& notes) const {
     const auto* source = std::any_cast<Source>(&segment.source);
     if (source == nullptr) graph::fail("{}: the segment names no audio", segment.name);
-    const auto audio = load_shared(*source, options.rate(), &notes.messages);
+    auto audio = load_shared(*source, options.rate(), &notes.messages);
     if (source->omitted_s.empty()) return audio;
     return std::make_shared<const Waveform>(without_spans(*audio, source->omitted_s));
   }

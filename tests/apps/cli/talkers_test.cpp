@@ -28,7 +28,7 @@ struct CallCentre : Scratch {
     audio::write_wav(write(name, ""), one_after_another(parts));
   }
   Outcome expect(int status, const std::string& command) const {
-    const Outcome outcome = run(command);
+    Outcome outcome = run(command);
     INFO(command, "\n", outcome.out, outcome.err);
     REQUIRE(outcome.status == status);
     return outcome;

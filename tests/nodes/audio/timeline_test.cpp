@@ -232,7 +232,7 @@ TEST_CASE_FIXTURE(MarkedFiles, "a walk gives every audio track, under a name tha
   };
   for (const std::string name : {"a.mp4", "a.mkv", "a.avi", "a.wma", "a.ts", "a.mpg", "a.ogg"}) {
     ffmpeg("-i plain.wav -i marked.wav -map 0 -map 1 -ar 32000 " + name);
-    CHECK(walk(name) == name + "/track1 \n" + name + "/track2 marked\n");
+    CHECK(walk(name) == fmt::format("{0}/track1 \n{0}/track2 marked\n", name));
   }
   must_run(*this, "tar -cf c.tar a.mp4 marked.wav");
   CHECK(walk("c.tar") ==

@@ -112,10 +112,10 @@ TEST_CASE("an export's metadata sets its front end") {
 TEST_CASE("CAM++ tells voices apart" * doctest::skip(!testing::has_reference_dir())) {
   const Embedder embedder(testing::reference_dir() / "models/campplus.onnx");
   const Waveform call = spoken("fr_CA_f_June", 6);
-  const vectors::Embedding june = embedder.embed(call);
-  CHECK(cosine_of(june, embedder.embed(with_noise(at_rate(call, 48000), 2e-5))) > 0.99);
-  CHECK(cosine_of(june, embedder.embed(spoken("fr_CA_f_June", 6, 20))) > 0.7);
-  CHECK(cosine_of(june, embedder.embed(spoken("en_US_f_Allison", 6))) < 0.6);
+  const vectors::Embedding enrolled = embedder.embed(call);
+  CHECK(cosine_of(enrolled, embedder.embed(with_noise(at_rate(call, 48000), 2e-5))) > 0.99);
+  CHECK(cosine_of(enrolled, embedder.embed(spoken("fr_CA_f_June", 6, 20))) > 0.7);
+  CHECK(cosine_of(enrolled, embedder.embed(spoken("en_US_f_Allison", 6))) < 0.6);
 }
 
 }  // namespace earmark::neural
