@@ -101,6 +101,12 @@ Domain Domain::forgetting() const {
   return domain;
 }
 
+Domain Domain::for_met_voices() const {
+  Domain domain = *this;
+  domain.are_voices_met_ = true;
+  return domain;
+}
+
 CosineScale Domain::cosine_scale(const VoiceGroups& voices) const {
   CosineScale scale;
   for (std::size_t r = 0; r < cohort_.rows(); ++r) {
@@ -188,7 +194,8 @@ CentredEmbedding Domain::place(const Embedding& embedding, const Embedding& text
   voice.is_member = std::ranges::max(voice.cohort_scores) >
                     2 * same_voice * reliability(std::max(voice.speech_s, 15.0));
   if (people_) {
-    voice.surroundings = people_->around(voice.direction, unit_texture(texture), voice.speech_s);
+    voice.surroundings =
+        people_->around(voice.direction, unit_texture(texture), voice.speech_s, are_voices_met_);
   }
   return voice;
 }

@@ -87,6 +87,9 @@ class Domain {
   /// As it was before it met anybody.
   Domain forgetting() const;
 
+  /// For placing only voices that it has met, as a scan does. That is not saved.
+  Domain for_met_voices() const;
+
   std::size_t people_met() const { return people_ ? people_->size() : 0; }
 
   std::vector<float> direction_of(const Embedding& embedding) const;
@@ -124,6 +127,7 @@ class Domain {
   double passing_distance_s_ = 0;
   double novelty_offset_ = 0;
   std::optional<PeopleMet> people_;  ///< A domain of release 0.1 has none until it meets people.
+  bool are_voices_met_ = false;
 };
 
 }  // namespace earmark::vectors

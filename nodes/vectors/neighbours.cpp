@@ -95,7 +95,7 @@ PeopleMet PeopleMet::with(std::vector<Person> recordings, double same_voice) con
 }
 
 Surroundings PeopleMet::around(std::span<const float> direction, std::vector<float> texture,
-                               double speech_s) const {
+                               double speech_s, bool is_met) const {
   Surroundings around{.scale = scale_, .texture = std::move(texture)};
   if (size() > 0) around.scores = directions_.multiply(direction);
   for (std::size_t i = 0; i < size(); ++i) {
@@ -103,6 +103,13 @@ Surroundings PeopleMet::around(std::span<const float> direction, std::vector<flo
   }
   const std::vector<std::size_t> nearest = neighbours_of(around.scores);
   around.neighbours = {around.scores, nearest, scale_.shrinkage(speech_s)};
+  if (!is_met && !nearest.empty() && size() < neighbour_options.people_for_outsiders) {
+    const double best = std::ranges::max(around.scores) * around.neighbours.shrinkage;
+    if (neighbour_score(best, around.neighbours, around.neighbours, scale_) <
+        neighbour_options.met_score) {
+      around.neighbours = {{}, {}, around.neighbours.shrinkage};
+    }
+  }
   around.neighbours_texture.resize(around.texture.size());
   for (const std::size_t i : nearest) {
     numeric::add_scaled(around.neighbours_texture, 1 / static_cast<float>(nearest.size()),

@@ -33,6 +33,10 @@ struct NeighbourOptions {
   double texture_slack = 0.4;
   double texture_ratio = 2.5;
   double most_texture = 10;
+  /// Two outsiders may be far more alike than either is to anybody in a small cohort. So fewer
+  /// people than this speak only for a voice that has `met_score` against one of them.
+  std::size_t people_for_outsiders = 50;
+  double met_score = 5;
 };
 
 inline constexpr NeighbourOptions neighbour_options;
@@ -112,8 +116,9 @@ class PeopleMet {
   /// third of the places. See group_by_person() for `same_voice`.
   PeopleMet with(std::vector<Person> recordings, double same_voice) const;
 
-  Surroundings around(std::span<const float> direction, std::vector<float> texture,
-                      double speech_s) const;
+  /// `is_met` says that the voice is known to be among those that the cohort was drawn from.
+  Surroundings around(std::span<const float> direction, std::vector<float> texture, double speech_s,
+                      bool is_met) const;
 
   void loaded() const;
   void fields(auto& visit) { visit(scale_, directions_, textures_, speech_s_); }

@@ -35,9 +35,9 @@ void Judge::load_cohort() {
   const std::int64_t met = options_.uses_cohort ? speakers::voices_met(database_) : 0;
   if (met != voices_met_) {
     models_.reset();
-    scorer_.emplace(
-        options_.uses_cohort ? stored_fit(database_, system_).value_or(system_) : system_,
-        options_.adapts ? graph::Feedback::gated : graph::Feedback::off, *resources_.observer);
+    scorer_.emplace(options_.uses_cohort ? fit_for_met_voices(database_, system_) : system_,
+                    options_.adapts ? graph::Feedback::gated : graph::Feedback::off,
+                    *resources_.observer);
     models_.emplace(database_, *scorer_);
     voices_met_ = met;
     windows_met_.clear();

@@ -68,6 +68,17 @@ std::optional<graph::System> stored_fit(Database& database, graph::System system
   return system;
 }
 
+graph::System fit_for_met_voices(Database& database, const graph::System& system) {
+  std::optional<graph::System> fitted = stored_fit(database, system);
+  if (!fitted) return system;
+  for (const graph::Node& node : fitted->pipeline.nodes) {
+    if (const auto domain = domain_of(*fitted, node)) {
+      fitted->set_part(node, std::make_shared<vectors::Domain>(domain->for_met_voices()));
+    }
+  }
+  return std::move(*fitted);
+}
+
 graph::System fit_to(const graph::System& system, std::span<const graph::Snapshot> voiceprints) {
   std::vector<graph::Segment> segments;
   for (const graph::Snapshot& voiceprint : voiceprints) {

@@ -18,6 +18,9 @@ std::int64_t voices_met(Database& database);
 /// `system` with the database's cohort, if it has one for that system.
 std::optional<graph::System> stored_fit(Database& database, graph::System system);
 
+/// The same or else `system`, for scoring voices that scans have offered to the cohort.
+graph::System fit_for_met_voices(Database& database, const graph::System& system);
+
 /// `system`, having met the people in these voiceprints too.
 graph::System fit_to(const graph::System& system, std::span<const graph::Snapshot> voiceprints);
 

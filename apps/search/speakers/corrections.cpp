@@ -31,7 +31,7 @@ void retrace(Database& database, const Scorer& scorer, const Speaker& speaker,
 std::vector<JournalEntry> with_what_it_drew_in(Database& database, const graph::System& system,
                                                Speaker& speaker,
                                                const std::function<void()>& take_out) {
-  const Scorer scorer(stored_fit(database, system).value_or(system), graph::Feedback::off,
+  const Scorer scorer(fit_for_met_voices(database, system), graph::Feedback::off,
                       graph::no_observer());
   std::map<std::int64_t, double> chances_before;
   retrace(database, scorer, speaker, [&](const JournalEntry& entry, double chance) {

@@ -35,7 +35,7 @@ void erase_runners_up(Database& database, const Speaker& speaker) {
 
 std::vector<std::string> erase_from_other_models(Database& database, const graph::System& system,
                                                  const Speaker& speaker) {
-  const Scorer scorer(stored_fit(database, system).value_or(system), graph::Feedback::off,
+  const Scorer scorer(fit_for_met_voices(database, system), graph::Feedback::off,
                       graph::no_observer());
   Models models(database, scorer);
   models.load({&speaker, 1});

@@ -27,7 +27,7 @@ Sample own_speech(Database& database, const graph::System& system, const std::st
   }
   if (sample.voices.empty()) return sample;
 
-  const Scorer scorer(stored_fit(database, system).value_or(system), graph::Feedback::off,
+  const Scorer scorer(fit_for_met_voices(database, system), graph::Feedback::off,
                       graph::no_observer());
   Transaction reading(database, Transaction::Mode::read);
   // Without its updates, so that one that is wrong cannot vouch for more of the same.

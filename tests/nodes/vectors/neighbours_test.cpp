@@ -65,11 +65,25 @@ TEST_CASE("neighbours bring strangers back to scale, whoever fills the audio") {
     Population(3, 0.45F).add_speakers(sample, 30, 2);
     people = 90;
   }
-  const Domain met = graph::from_bytes<Domain>(graph::to_bytes(shipped.meeting(sample, one_voice)));
+  const Domain met = graph::from_bytes<Domain>(graph::to_bytes(shipped.meeting(sample, one_voice)))
+                         .for_met_voices();
   CHECK(met.people_met() >= people - people / 10);
   CHECK(met.people_met() <= 2 * people);
   CHECK(share_of(trials_in(away, met, false), stands_out) <= most_standing_out);
   CHECK(share_of(trials_in(away, met, true), stands_out) > 0.7);
+}
+
+TEST_CASE("a small cohort speaks for the people in it, and only a large one for outsiders") {
+  Population away(2, 0.45F);
+  const Domain shipped = Population(1, 0).domain();
+  std::vector<DomainExample> sample;
+  away.add_speakers(sample, 12, 2);
+  const Domain few = shipped.meeting(sample, one_voice);
+  CHECK(share_of(trials_in(away, few, false), has_neighbours) < 0.05);
+  const auto& [embedding, texture] = sample.front();
+  CHECK(few.place(embedding, texture).surroundings.value().neighbours.count > 0);
+  away.add_speakers(sample, 60, 1);
+  CHECK(share_of(trials_in(away, shipped.meeting(sample, one_voice), false), has_neighbours) == 1);
 }
 
 TEST_CASE("people from other conditions are nobody's neighbours") {
