@@ -32,7 +32,7 @@
 // To avoid a copy, it may return Shared<T>. A null one passes on its first input, a `const T&`.
 //
 // A node with `using Trained = T;` is built as `Node{options, std::shared_ptr<const T>}`, and has
-//   static T fit(const Options&, const Examples&);              a segment node, for training
+//   static T fit(const Options&, const Examples&);              a recording or segment node
 //   static T refit(const Options&, const T&, const Examples&);  and optionally, on unlabelled input
 //   static T calibrate(const Options&, const Development&);     or a trial node; null until then
 namespace earmark::graph {

@@ -14,7 +14,8 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
   target_include_directories(test_threads PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(test_threads PRIVATE fmt::fmt xxhash)
   add_test(NAME threads_planted_race COMMAND test_threads --no-skip --test-case=*planted*)
-  set_tests_properties(threads_planted_race PROPERTIES
+  # It stops at the first report, before the race can corrupt the heap.
+  set_tests_properties(threads_planted_race PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1
                        PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
 else()
   target_compile_options(test_threads PRIVATE -O0)

@@ -160,7 +160,8 @@ TEST_CASE("a model that its neighbours match is many people, and goes by them al
     Population away(3, offset, 10);
     std::vector<DomainExample> sample;
     away.add_speakers(sample, 40, 1);
-    const auto strangers = trials_in(away, shipped.meeting(sample, one_voice), false);
+    const auto strangers =
+        trials_in(away, shipped.meeting(sample, one_voice).for_met_voices(), false);
     CHECK(share_of(strangers, is_many) == (offset > 0.5F ? 1 : 0));
     // The score that goes in is the training cohort's, which is far too high.
     CHECK(share_of(strangers, [&](Comparison one) {
